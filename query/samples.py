@@ -1,7 +1,5 @@
 """The sample tree, and what one sample needs."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 import sqlite3
@@ -22,7 +20,7 @@ from opref.indexer.samples.tables import load_news, load_sample
 from opref.repos.chips import CHIPS
 from opref.repos.errors import NotFoundError
 
-_FIXED_ARCH = re.compile(r"--npu-arch=dav-\d+")
+_FIXED_ARCH = r"--npu-arch=dav-\d+"
 _REASONS: Mapping[Basis, str] = {
     "lists": "listed as supported",
     "only": "the documents allow only {chips}",
@@ -190,7 +188,7 @@ def build_flags(sample: Sample, chip: str | None = None, path: str = "") -> list
 
 def for_chip(flag: str, sample: Sample, chip: str | None) -> str:
     """Many samples write one architecture into the build, and leave the reader to change it."""
-    if chip and _FIXED_ARCH.fullmatch(flag) and chip_verdict(sample, chip).answer == "yes":
+    if chip and re.fullmatch(_FIXED_ARCH, flag) and chip_verdict(sample, chip).answer == "yes":
         return f"--npu-arch=dav-{CHIPS[chip].arch}"
     return flag
 

@@ -11,7 +11,8 @@ from opref.indexer.api.declarations import find_declarations
 from opref.indexer.markdown.model import Block, Document
 from opref.indexer.markdown.scopes import plain
 from opref.indexer.operators import pages
-from opref.indexer.operators.model import FIRST_PHASE, Interface, InterfaceKind, Quote
+from opref.indexer.operators.model import Interface, InterfaceKind, Quote
+from opref.indexer.operators.names import FIRST_PHASE
 
 _C_NAME = re.compile(r"acl[a-z]+[A-Z]\w*", re.ASCII)
 _ACLNN_NAME = re.compile(r"aclnn[A-Z]\w*", re.ASCII)

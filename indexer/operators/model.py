@@ -1,7 +1,5 @@
 """What is known about one operator. Every path is relative to its source's root."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -9,8 +7,6 @@ from opref.indexer.api.model import Support
 
 #: `c` is a plain C function, as in ops-blas.
 InterfaceKind = Literal["aclnn", "torch", "c"]
-#: An aclnn interface is called in two phases. The name of the first ends in this.
-FIRST_PHASE = "GetWorkspaceSize"
 
 
 class Quote(NamedTuple):

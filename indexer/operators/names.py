@@ -5,22 +5,25 @@ from __future__ import annotations
 import re
 import unicodedata
 
-_VERSION = re.compile(r"(?<=_)v(\d+)(?![^_])|(?<=[A-Za-z0-9])V(\d+)(?![a-z0-9])")
+#: An aclnn interface is called in two phases. The name of the first ends in this.
+FIRST_PHASE = "GetWorkspaceSize"
+_VERSION = r"(?<=_)v(\d+)(?![^_])|(?<=[A-Za-z0-9])V(\d+)(?![a-z0-9])"
 
 
 def key_of(name: str) -> str:
     """`MoeInitRouting` and `moe_init_routing` have the same."""
-    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", name).lower())
+    words = unicodedata.normalize("NFKC", name).lower().split()
+    return "".join(words).replace("_", "").replace("-", "")
 
 
 def family_of(name: str) -> str:
     """The key that a name shares with its other versions, such as `moe_init_routing_v2`."""
-    return key_of(_VERSION.sub("", name))
+    return key_of(re.sub(_VERSION, "", name))
 
 
 def version_of(name: str) -> int:
     """The number in `aclnnFFNV3`. The first version has none."""
-    found = _VERSION.search(name)
+    found = re.search(_VERSION, name)
     return int(found[1] or found[2]) if found else 1
 
 

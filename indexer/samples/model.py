@@ -1,6 +1,7 @@
-"""What is known about one sample. Every path is relative to the source's root."""
+"""What is known about one sample. Every path is relative to the source's root.
 
-from __future__ import annotations
+Most commands import this. Its annotations are not postponed, as NamedTuple compiles those that are.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple

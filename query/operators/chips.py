@@ -1,7 +1,5 @@
 """Whether an operator or an interface runs on a chip, from sources that do not always agree."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

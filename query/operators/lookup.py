@@ -1,4 +1,7 @@
-"""From a name as someone typed it to the operators and interfaces that have it."""
+"""From a name as someone typed it to the operators and interfaces that have it.
+
+Every `api` and `search` imports this, so the records are imported only once one is read.
+"""
 
 from __future__ import annotations
 
@@ -6,22 +9,23 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from opref.indexer.operators.layout import holder
-from opref.indexer.operators.model import FIRST_PHASE, Interface, Operator, operator_from_json
-from opref.indexer.operators.names import family_of, key_of, version_of
+from opref.indexer.operators.names import FIRST_PHASE, family_of, key_of, version_of
 from opref.indexer.schema import unpack_record
 from opref.query.index import Index
 from opref.repos.errors import SetupError
 from opref.repos.sources import is_library
 from opref.repos.store import release_notice
 
+if TYPE_CHECKING:
+    from opref.indexer.operators.model import Interface, Operator
+
 #: The `kind` of the shelves that hold the operators' own pages.
 KIND = "operator"
 #: How to get the library that most people mean.
 SYNC = "opref sync ops-transformer"
-_INTERFACE = re.compile(r"(?i:aclnn)[A-Za-z_]\w*|aclblas\w+", re.ASCII)
+_INTERFACE = r"(?a)(?i:aclnn)[A-Za-z_]\w*|aclblas\w+"
 #: How alike, out of 100, a name must be to be suggested.
 _NEAR = 80
 
@@ -64,7 +68,7 @@ def bare_name(typed: str) -> str:
 
 def is_interface_name(typed: str) -> bool:
     """Whether an operator library is where to look, and not asc-devkit."""
-    return _INTERFACE.fullmatch(bare_name(typed)) is not None
+    return "acl" in key_of(typed) and re.fullmatch(_INTERFACE, bare_name(typed)) is not None
 
 
 def all_operators(index: Index) -> list[Operator]:
@@ -73,6 +77,8 @@ def all_operators(index: Index) -> list[Operator]:
 
 def operator_at(index: Index, source: str, path: str) -> Named | None:
     """What a page is about."""
+    from opref.indexer.operators.layout import holder
+
     query = """SELECT id FROM operators JOIN operator_names n ON operator = id
         WHERE source = ? AND n.path = ?"""
     row = index.db.execute(query, (source, path)).fetchone()
@@ -135,5 +141,7 @@ def _is_aside(operator: Operator) -> bool:
 
 
 def _select(index: Index, condition: str, *values: object) -> list[Operator]:
+    from opref.indexer.operators.model import operator_from_json
+
     rows = index.db.execute(f"SELECT record FROM operators WHERE {condition} ORDER BY id", values)
     return [operator_from_json(unpack_record(record)) for (record,) in rows]

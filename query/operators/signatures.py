@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from opref.indexer.api.declarations import parameters
-from opref.indexer.operators.model import FIRST_PHASE, Interface, Quote
+from opref.indexer.operators.model import Interface, Quote
+from opref.indexer.operators.names import FIRST_PHASE
 from opref.repos.text import one_line
 
 _NAME = re.compile(r"(\w+)\s*\(")
