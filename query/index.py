@@ -37,8 +37,7 @@ class Index:
         self.sources = generation.sources
         #: What the user should know beside the answer. Queries add to it.
         self.notices: list[str] = []
-        uri = (generation.path / CATALOGUE).absolute().as_uri()
-        self.db = sqlite3.connect(f"{uri}?mode=ro&immutable=1", uri=True)
+        self.db = _open(generation.path / CATALOGUE)
         self._pages: dict[str, ApiPage | None] = {}
 
     def close(self) -> None:
@@ -80,6 +79,12 @@ class Index:
                 f"{source} is not synced for CANN {self.cann}",
                 f"Run `opref sync {source} --cann {self.cann}`.",
             )
+
+
+def _open(file: Path) -> sqlite3.Connection:
+    # From Python 3.14 on, Path.as_uri imports urllib.request, which takes longer than a query.
+    path = file.absolute().as_posix().replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+    return sqlite3.connect(f"file:///{path.removeprefix('/')}?mode=ro&immutable=1", uri=True)
 
 
 def with_index(

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Checkout:
+class Checkout(NamedTuple):
     name: str
     root: Path
     #: The branch or tag, and its commit. Both are None for a folder that is no git checkout.

@@ -42,6 +42,8 @@ CHIPS = {
 
 #: The chip to assume when a name is that of an architecture which several chips share.
 _USUAL = "a2"
+_BRANDS = ("ascend", "atlas", "昇腾")
+_SEPARATORS = str.maketrans("", "", "_/-")
 
 
 def parse_chip(text: str) -> str:
@@ -69,13 +71,16 @@ def chips_of_arch(arch: int) -> list[str]:
 
 
 def _candidates(text: str) -> list[str]:
-    name = re.sub(r"[\s_/-]", "", unicodedata.normalize("NFKC", text).lower())
-    name = re.sub(r"^(ascend|atlas|昇腾)", "", name)
-    name = re.sub(r"(?<=a[23])(训练|推理)(系列)?(产品)?(atlasa[23]推理系列产品)?$", "", name)
+    """Patterns come last and one at a time, since compiling them is most of the work."""
+    name = "".join(unicodedata.normalize("NFKC", text).lower().translate(_SEPARATORS).split())
+    name = name.removeprefix(next(filter(name.startswith, _BRANDS), ""))
+    if not name.isascii():
+        name = re.sub(r"(?<=a[23])(训练|推理)(系列)?(产品)?(atlasa[23]推理系列产品)?$", "", name)
+    if name in CHIPS:
+        return [name]
     if name in ("arch22", "arch32"):  # The operator repositories use both for dav-2201.
         return chips_of_arch(2201)
-    return [
-        chip.id
-        for chip in CHIPS.values()
-        if re.fullmatch(rf"{chip.spellings}|(dav|npuarch)?({chip.arch}|{chip.mode})", name)
-    ]
+    code = name.removeprefix("dav" if name.startswith("dav") else "npuarch")
+    if sharing := [chip.id for chip in CHIPS.values() if code in (str(chip.arch), chip.mode)]:
+        return sharing
+    return next(([chip.id] for chip in CHIPS.values() if re.fullmatch(chip.spellings, name)), [])

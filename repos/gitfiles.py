@@ -11,9 +11,8 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
+from opref.repos.text import is_hex
 from opref.repos.versions import in_order, version_of_ref
-
-_COMMIT = r"[0-9a-f]{40}([0-9a-f]{24})?"
 
 
 class Head(NamedTuple):
@@ -41,21 +40,31 @@ def is_bare(folder: Path) -> bool:
     return (folder / "HEAD").is_file() and (folder / "objects").is_dir()
 
 
+def head_commit(root: Path) -> str | None:
+    """The commit alone, which is much quicker to find than the names for it."""
+    if not (folder := git_dir(root)):
+        return None
+    commit = _read(folder / "HEAD")
+    if commit.startswith("ref: refs/heads/"):
+        common, name = common_dir(folder), commit.removeprefix("ref: ")
+        commit = _read(common / name) or _packed_refs(common).get(name, "")
+    return commit if _is_commit(commit) else None
+
+
 def read_head(root: Path) -> Head:
     if not (folder := git_dir(root)):
         return Head()
     common, head = common_dir(folder), _read(folder / "HEAD")
-    if re.fullmatch(_COMMIT, head):
+    if _is_commit(head):
         return _detached(common, head)
     branch = head.removeprefix("ref: refs/heads/")
     # A repository in the reftable format has this placeholder in HEAD.
     if branch in (head, ".invalid"):
         return Head()
-    name = f"refs/heads/{branch}"
-    commit = _read(common / name) or _packed_refs(common).get(name, "")
-    followed = read_config(common / "config").get(f"branch.{branch}.merge", "")
-    version = version_of_ref(branch) or version_of_ref(followed.removeprefix("refs/heads/"))
-    return Head(branch, commit if re.fullmatch(_COMMIT, commit) else None, version)
+    if not (version := version_of_ref(branch)):
+        followed = read_config(common / "config").get(f"branch.{branch}.merge", "")
+        version = version_of_ref(followed.removeprefix("refs/heads/"))
+    return Head(branch, head_commit(root), version)
 
 
 def read_config(file: Path) -> dict[str, str]:
@@ -110,7 +119,7 @@ def _packed_refs(common: Path) -> dict[str, str]:
 
 def _peel(common: Path, target: str) -> str:
     """The commit of an annotated tag whose object is loose; anything else as it is."""
-    if not re.fullmatch(_COMMIT, target):
+    if not _is_commit(target):
         return target
     try:
         data = (common / "objects" / target[:2] / target[2:]).read_bytes()
@@ -119,6 +128,10 @@ def _peel(common: Path, target: str) -> str:
         return target
     match = re.match(rb"tag \d+\0object ([0-9a-f]+)", start)
     return match[1].decode() if match else target
+
+
+def _is_commit(text: str) -> bool:
+    return is_hex(text, 40, 64)
 
 
 def _read(file: Path) -> str:

@@ -58,7 +58,10 @@ def check_origin(text: str, base: Path) -> str:
 
 def is_url(origin: str) -> bool:
     """Git's own rule: a colon before any slash, unless it follows a drive letter."""
-    return bool(re.match(r"[^/\\]*:", origin)) and not re.match(r"[A-Za-z]:(\\|/(?!/))", origin)
+    before, colon, _ = origin.partition(":")
+    if not colon or "/" in before or "\\" in before:
+        return False
+    return len(before) != 1 or not re.match(r"[A-Za-z]:(\\|/(?!/))", origin)
 
 
 def local_path(origin: str) -> Path | None:
@@ -81,7 +84,7 @@ def ssh_parts(origin: str) -> tuple[str, int | None, str] | None:
 
 def shown(origin: str) -> str:
     """A checked origin without its credentials. A token may stand where the user name does."""
-    return re.sub(r"^(https?://)[^/]*@", r"\1", origin)
+    return re.sub(r"^(https?://)[^/]*@", r"\1", origin) if "@" in origin else origin
 
 
 def scrub(text: str, origin: str = "") -> str:

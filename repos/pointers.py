@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-OID = r"[0-9a-f]{64}"
+from opref.repos.text import is_hex
+
 #: Git LFS takes nothing of this size or more for a pointer.
 MAX_POINTER_BYTES = 1024
 _VERSIONS = ("https://git-lfs.github.com/spec/v1", "https://hawser.github.com/spec/v1")
@@ -34,11 +35,11 @@ def parse_pointer(data: bytes) -> Pointer | None:
     # A checkout made on Windows without git-lfs may have given the pointer CRLF line ends.
     lines = data.decode("utf-8", "replace").splitlines()
     fields = dict(line.partition(" ")[::2] for line in lines)
-    oid = re.fullmatch(f"sha256:({OID})", fields.get("oid", ""))
-    size = re.fullmatch(r"[0-9]{1,18}", fields.get("size", ""))
-    if fields["version"] not in _VERSIONS or not oid or not size:
+    method, _, oid = fields.get("oid", "").partition(":")
+    size = fields.get("size", "")
+    if fields["version"] not in _VERSIONS or method != "sha256" or not is_hex(oid, 64):
         return None
-    return Pointer(oid[1], int(size[0]))
+    return Pointer(oid, int(size)) if size.isascii() and size.isdecimal() else None
 
 
 def picture_suffix(data: bytes) -> str | None:

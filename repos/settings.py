@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from opref.repos.checking import CheckSettings, read_check
 from opref.repos.chips import chip_notice, parse_chip
 from opref.repos.errors import InputError
 from opref.repos.origins import check_origin, scrub
@@ -19,6 +18,7 @@ from opref.repos.toolkit import toolkit_roots
 from opref.repos.versions import parse_version
 
 if TYPE_CHECKING:
+    from opref.repos.checking import CheckSettings
     from opref.repos.yamlfile import Entry
 
 FILE_NAME = "opref.yaml"
@@ -31,27 +31,35 @@ _KEYS = ("version", "cann", "chip", "budget", "sources", "check")
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(NamedTuple):
     #: The store's folder.
     home: Path
     #: The nearest folder with an opref.yaml or a `.agent` source, else the working directory.
     project: Path
     #: The version that was asked for, if any, and what asked: an option, a variable or a file.
-    cann: str | None = None
-    cann_from: str = "--cann"
-    chip: str | None = None
-    chip_from: str = "--chip"
-    budget: int = DEFAULT_BUDGET
-    offline: bool = False
+    cann: str | None
+    cann_from: str
+    chip: str | None
+    chip_from: str
+    budget: int
+    offline: bool
     #: The origins that opref.yaml gives, by source. Like `lfs_url`, they may hold tokens.
-    sources: Mapping[str, str] = field(default_factory=dict, repr=False)
-    lfs_url: str | None = field(default=None, repr=False)
+    sources: Mapping[str, str]
+    lfs_url: str | None
     #: Seconds that a server may stay silent.
-    timeout: float = DEFAULT_TIMEOUT
-    toolkit_roots: tuple[Path, ...] = ()
-    check: CheckSettings = field(default_factory=CheckSettings)
-    notices: tuple[str, ...] = ()
+    timeout: float
+    toolkit_roots: tuple[Path, ...]
+    check_section: CheckSettings | None
+    notices: tuple[str, ...]
+
+    @property
+    def check(self) -> CheckSettings:
+        from opref.repos.checking import CheckSettings
+
+        return self.check_section or CheckSettings()
+
+    def __repr__(self) -> str:
+        return f"Settings(home={self.home!r}, project={self.project!r}, cann={self.cann!r}, ...)"
 
 
 def load_settings(
@@ -102,7 +110,7 @@ def load_settings(
         lfs_url=variable("OPREF_LFS_URL", _parse_endpoint),
         timeout=variable("OPREF_TIMEOUT", _parse_seconds) or DEFAULT_TIMEOUT,
         toolkit_roots=toolkit_roots(env),
-        check=read_check(entries["check"]) if "check" in entries else CheckSettings(),
+        check_section=_check(entries["check"]) if "check" in entries else None,
         notices=tuple(note for note in (cann_note, chip_note, name_note) if note),
     )
 
@@ -126,7 +134,8 @@ def _find_project(cwd: Path) -> tuple[Path, Path | None, Path | None]:
             return project or folder, folder / FILE_NAME, misnamed
         if not misnamed and is_file(folder / "opref.yml"):
             misnamed = folder / "opref.yml"
-        if not project and any(is_folder(folder / ".agent" / name) for name in SOURCES):
+        agent = folder / ".agent"
+        if not project and is_folder(agent) and any(is_folder(agent / name) for name in SOURCES):
             project = folder
     return project or cwd, None, misnamed
 
@@ -151,9 +160,19 @@ def _sources(section: Entry) -> dict[str, str]:
     }
 
 
+def _check(section: Entry) -> CheckSettings:
+    from opref.repos.checking import read_check
+
+    return read_check(section)
+
+
 def _home(env: Mapping[str, str], cwd: Path) -> Path:
     if home := env.get("OPREF_HOME"):
         return Path(os.path.realpath(cwd / os.path.expanduser(home)))  # noqa: PTH111 (never raises)
+    # platformdirs gives the same for this usual case, but is slow to import.
+    data = env.get("XDG_DATA_HOME") or f"{env.get('HOME') or '~'}/.local/share"
+    if sys.platform == "linux" and data.startswith("/"):
+        return Path(os.path.realpath(f"{data}/opref"))
     from platformdirs import user_data_path
 
     return user_data_path("opref", appauthor=False).resolve()
@@ -164,9 +183,12 @@ def _parse_chip(text: str) -> tuple[str, str | None]:
 
 
 def _parse_budget(text: str) -> int:
-    if not re.fullmatch(r"\d{1,12}|\d{1,3}([,_ ]\d{3}){1,3}", text.strip()):
+    digits = text.strip()
+    if not digits.isdecimal() and re.fullmatch(r"\d{1,3}([,_ ]\d{3})+", digits):
+        digits = re.sub(r"\D", "", digits)
+    if not digits.isdecimal() or len(digits) > 12:
         problem = f"{scrub(text[:80])!r} is not a number of characters"
-    elif (budget := int(re.sub(r"\D", "", text))) < MIN_BUDGET:
+    elif (budget := int(digits)) < MIN_BUDGET:
         problem = f"a budget of {budget} characters is too small for an answer"
     else:
         return budget

@@ -44,11 +44,11 @@ SOURCES = {
     )
 }
 #: Any other name of this form is an operator library too, once it is given an origin.
-_LIBRARY = re.compile(r"ops(-[a-z0-9]{1,20}){1,3}")
+_LIBRARY = r"ops(-[a-z0-9]{1,20}){1,3}"
 
 
 def is_source(name: str) -> bool:
-    return name in SOURCES or _LIBRARY.fullmatch(name) is not None
+    return name in SOURCES or re.fullmatch(_LIBRARY, name) is not None
 
 
 def is_library(name: str) -> bool:

@@ -11,18 +11,18 @@ indexes/SLOT/gen-ID/         an index, with a copy of its record in generation.j
 from __future__ import annotations
 
 import os
-import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from opref.repos.errors import InputError, SetupError
-from opref.repos.gitfiles import read_head
-from opref.repos.pointers import OID, SUFFIXES
+from opref.repos.gitfiles import head_commit
+from opref.repos.pointers import SUFFIXES
 from opref.repos.records import read_record
 from opref.repos.sources import is_library
+from opref.repos.text import is_hex
 from opref.repos.versions import MASTER, in_order, parse_version, spelling
 
 if TYPE_CHECKING:
@@ -34,8 +34,7 @@ ORIGINS = "origins.json"
 DAY = 24 * 60 * 60
 
 
-@dataclass(frozen=True)
-class SourceState:
+class SourceState(NamedTuple):
     """A source as it was when it was indexed."""
 
     name: str
@@ -51,8 +50,7 @@ class SourceState:
     fingerprint: str = ""
 
 
-@dataclass(frozen=True)
-class Generation:
+class Generation(NamedTuple):
     """One finished index. Its folder never changes, and outlives its successor's arrival."""
 
     path: Path
@@ -64,7 +62,7 @@ class Generation:
     #: The project whose own sources it holds. None for the index that all others share.
     project: Path | None = None
     #: The checksum of each file that the builder wrote.
-    files: Mapping[str, int] = field(default_factory=dict, repr=False)
+    files: Mapping[str, int] = MappingProxyType({})
 
 
 class Store:
@@ -106,7 +104,7 @@ class Store:
 
     def figure(self, oid: str) -> Path | None:
         """The downloaded picture with this SHA-256."""
-        if re.fullmatch(OID, oid):
+        if is_hex(oid, 64):
             stem = f"{self.figures}{os.sep}{oid[:2]}{os.sep}{oid}"
             for suffix in SUFFIXES:
                 if os.access(stem + suffix, os.R_OK):
@@ -140,7 +138,8 @@ class Store:
         return None
 
     def _generation(self, slot: Path, record: dict[str, Any]) -> Generation:
-        if not re.fullmatch(r"gen-\w+", record["folder"]) or not _is_version(record["cann"]):
+        kind, _, serial = record["folder"].partition("-")
+        if kind != "gen" or not serial.isalnum() or not _is_version(record["cann"]):
             raise ValueError(record["folder"])
         sources = {
             name: SourceState(
@@ -178,7 +177,7 @@ class Store:
             "built": generation.built,
             "project": generation.project and str(generation.project),
             "sources": {
-                name: {**vars(state), "root": root(state)}
+                name: {**state._asdict(), "root": root(state)}
                 for name, state in generation.sources.items()
             },
             "files": dict(generation.files),
@@ -189,7 +188,7 @@ def staleness_notice(generation: Generation, now: float | None = None) -> str | 
     """One line if the index may be behind its sources. It asks no server and walks no folder."""
     advice = f"run `opref sync --cann {generation.cann}`."
     for state in generation.sources.values():
-        if state.kind == "folder" and read_head(state.root).commit not in (state.commit, None):
+        if state.kind == "folder" and head_commit(state.root) not in (state.commit, None):
             return f"{state.root} has moved to another commit since it was indexed; {advice}"
     now = time.time() if now is None else now
     stale = [state for state in generation.sources.values() if now - state.checked > DAY]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -88,7 +88,7 @@ def sync(
             states, outcomes = _gather(gatherer, plan, request, named, has_index=bool(usable))
             changed = request.force or not usable or _differs(states, usable, plan.dropped)
             if usable and not changed:
-                generation = replace(usable, sources={**usable.sources, **states})
+                generation = usable._replace(sources={**usable.sources, **states})
             else:
                 generation = _build(gatherer, states, builder)
         except BaseException as error:
@@ -121,7 +121,7 @@ def rebuild(settings: Settings, builder: Builder, progress: Progress = SILENT) -
         # Every query that met the fault is waiting here, and the first has mended it.
         if now and faulty and now.path != faulty.path and _is_usable(now, builder):
             return now
-        gatherer = Gatherer(replace(settings, offline=True), store, target, scratch, progress)
+        gatherer = Gatherer(settings._replace(offline=True), store, target, scratch, progress)
         states = {}
         for name, origin in (plan.indexed or plan.wanted).items():
             try:
@@ -139,14 +139,14 @@ def _target(settings: Settings, store: Store, given: Mapping[str, str]) -> Targe
     """A checkout given with `--from` says which version it is, unless the user did."""
     folder = in_place(given.get(DEVKIT.name))
     if settings.cann is None and folder and (version := read_head(folder).version):
-        settings = replace(settings, cann=version, cann_from=f"the checkout {folder}")
+        settings = settings._replace(cann=version, cann_from=f"the checkout {folder}")
     target = resolve_target(settings, store)
     if settings.cann is None and folder:
         notice = (
             f"{folder} does not say which CANN version it is; taking it for {target.cann} "
             f"(from {target.reason}). Pass --cann if it is another."
         )
-        return replace(target, notices=(*target.notices, notice))
+        return target._replace(notices=(*target.notices, notice))
     return target
 
 
@@ -216,7 +216,7 @@ def _is_usable(generation: Generation | None, builder: Builder) -> bool:
 def _differs(states: Mapping[str, SourceState], generation: Generation, dropped: set[str]) -> bool:
     """A source that has gone missing is no reason to give up an index that still has it."""
     return bool(dropped & {*generation.sources}) or any(
-        (old := generation.sources.get(name)) is None or replace(state, checked=old.checked) != old
+        (old := generation.sources.get(name)) is None or state._replace(checked=old.checked) != old
         for name, state in states.items()
     )
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from opref.repos.errors import InputError
 from opref.repos.gitfiles import is_bare, read_head
@@ -17,14 +17,16 @@ from opref.repos.toolkit import find_toolkit
 from opref.repos.versions import MASTER, parse_version
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(NamedTuple):
     cann: str
     #: Where the version comes from, to follow "from": `--cann`, `the last sync`, and so on.
     reason: str
-    notices: tuple[str, ...] = ()
+    notices: tuple[str, ...]
     #: The origins that the project brings, by source. They may hold tokens.
-    origins: Mapping[str, str] = field(default_factory=dict, repr=False)
+    origins: Mapping[str, str]
+
+    def __repr__(self) -> str:
+        return f"Target(cann={self.cann!r}, slot={self.slot!r}, ...)"
 
     @property
     def slot(self) -> str:

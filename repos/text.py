@@ -40,6 +40,11 @@ def parse_switch(text: str) -> bool:
     return text.lower() in ("1", "true", "yes", "on")
 
 
+def is_hex(text: str, *lengths: int) -> bool:
+    """Whether it is a hash as git writes them."""
+    return len(text) in lengths and not text.strip("0123456789abcdef")
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to open a hint with, or nothing when no known word is close."""
     from difflib import get_close_matches

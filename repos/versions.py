@@ -18,6 +18,8 @@ _SAFE = r"(?!.*(\.\.|\.lock(/|$)|\.(/|$)))[A-Za-z0-9][\w.+-]*(/[A-Za-z0-9][\w.+-
 
 def parse_version(text: str) -> tuple[str, str | None]:
     """The version to answer for, and a notice if that is more than another spelling of `text`."""
+    if _is_usual(text):
+        return text, None
     name = spelling(unicodedata.normalize("NFKC", text).replace("。", ".").strip())
     if len(name) > 64 or not re.fullmatch(_SAFE, name, re.ASCII):
         raise InputError(
@@ -32,8 +34,8 @@ def parse_version(text: str) -> tuple[str, str | None]:
 
 def spelling(name: str) -> str:
     """`v9.0` is `9.0.0`, and `9.0.0.Beta2` is `9.0.0-beta.2`. Other names stay as they are."""
-    if name.lower() == MASTER:
-        return MASTER
+    if _is_usual(name.lower()):
+        return name.lower()
     name = re.sub(r"(?i)^(cann[ _-]?)?v?(?=[0-9]+\.[0-9])", "", name)
     if re.fullmatch(rf"{_NUMBER}\.{_NUMBER}", name):
         return f"{name}.0"
@@ -46,7 +48,7 @@ def version_of_ref(ref: str) -> str | None:
     """The version that a branch or tag clearly names. A topic branch names none."""
     name = spelling(ref)
     clear = rf"{MASTER}|{_RELEASE}(-(beta|rc)\.{_NUMBER})?(\.pre)?"
-    return name if re.fullmatch(clear, name) else None
+    return name if _is_usual(name) or re.fullmatch(clear, name) else None
 
 
 def in_order(versions: set[str]) -> list[str]:
@@ -58,3 +60,10 @@ def in_order(versions: set[str]) -> list[str]:
         return not release, numbers, bool(release and release[0] == name), name
 
     return sorted(versions, key=key)
+
+
+def _is_usual(name: str) -> bool:
+    """Master or a release. Nearly every run names one, and so has no pattern to compile."""
+    numbers = name.split(".")
+    is_release = len(numbers) == 3 and all(n.isdecimal() and len(n) <= 4 for n in numbers)
+    return name == MASTER or (is_release and name.isascii())

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from opref.cli.context import Context, Reply
@@ -17,7 +16,7 @@ from opref.repos.versions import parse_version
 def at_version(settings: Settings, typed: str, reason: str) -> Settings:
     cann, notice = parse_version(typed)
     notices = (*settings.notices, *filter(None, [notice]))
-    return replace(settings, cann=cann, cann_from=reason, notices=notices)
+    return settings._replace(cann=cann, cann_from=reason, notices=notices)
 
 
 def answer_between(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -50,7 +49,7 @@ def migrate(
     end = start if to is None else at_version(start, to, "--to")
     if to_chip is not None:
         notices = (*end.notices, *filter(None, [chip_notice(to_chip)]))
-        end = replace(end, chip=parse_chip(to_chip), chip_from="--to-chip", notices=notices)
+        end = end._replace(chip=parse_chip(to_chip), chip_from="--to-chip", notices=notices)
 
     def ask(before: Index, after: Index) -> Reply:
         if (before.cann, start.chip) == (after.cann, end.chip):

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from platformdirs import user_data_path
 
 from opref.repos.errors import InputError
 from opref.repos.settings import load_settings
@@ -24,6 +25,14 @@ def test_defaults(tmp_path):
     found = load_settings()
     assert (found.cann, found.chip, found.budget, found.notices) == (None, None, 24000, ())
     assert (found.home, found.project) == (tmp_path / "store", Path.cwd())
+
+
+@pytest.mark.parametrize("data", ["", "relative", "/var/数据"])
+def test_the_store_is_in_the_users_data_folder(data, tmp_path, monkeypatch):
+    monkeypatch.delenv("OPREF_HOME")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_DATA_HOME", data)
+    assert load_settings().home == user_data_path("opref", appauthor=False).resolve()
 
 
 def test_an_option_beats_a_variable_which_beats_the_file():
@@ -156,6 +165,7 @@ def test_printing_the_settings_shows_no_token():
 
 def test_a_query_imports_nothing_slow(devkit):
     run_sync("9.0.0", devkit=devkit.url)
+    write_files(Path.cwd(), {"opref.yaml": "chip: 910B # ours\ncheck:\n  exclude: [out/, '*.x']\n"})
     program = """
 import sys
 before = set(sys.modules)
@@ -167,6 +177,7 @@ print(*set(sys.modules) - before)
 """
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     slow = {"git", "filelock", "yaml", "urllib.request", "subprocess", "hashlib", "difflib"}
+    slow |= {"dataclasses", "platformdirs"}
     assert "opref.repos.store" in loaded
     assert not slow & set(loaded)
 
