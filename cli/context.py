@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-import functools
-import inspect
 import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple
-
-import typer
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 from opref.cli import output
+from opref.cli.options import Option
 from opref.cli.paging import Chunk, page_of
 from opref.cli.progress import StderrProgress
 from opref.query.index import Index, with_index
@@ -22,6 +18,7 @@ from opref.repos.settings import Settings, load_settings
 from opref.repos.store import Generation
 
 SCHEMA = 1
+T = TypeVar("T")
 
 
 class Reply(NamedTuple):
@@ -131,40 +128,27 @@ def _evidence(generation: Generation | None) -> dict[str, Any]:
     return {"cann": generation.cann, "sources": sources}
 
 
-def _shared(
-    typer_context: typer.Context,
+def open_context(
+    invocation: Invocation,
     cann: Annotated[
-        str | None, typer.Option(metavar="VERSION", help="The CANN version, such as 9.0.0.")
+        str | None, Option("--cann", "The CANN version, such as 9.0.0.", metavar="VERSION")
     ] = None,
     chip: Annotated[
-        str | None,
-        typer.Option("--chip", metavar="CHIP", help="The chip, such as a2, 910B or 950."),
+        str | None, Option("--chip", "The chip, such as a2, 910B or 950.", metavar="CHIP")
     ] = None,
-    json: Annotated[bool, typer.Option("--json", help="One JSON object, never cut.")] = False,
+    json: Annotated[bool, Option("--json", "One JSON object, never cut.")] = False,
     budget: Annotated[
-        int | None, typer.Option(metavar="CHARS", help="The size of a page of text (24000).")
+        int | None, Option("--budget", "The size of a page of text (24000).", metavar="CHARS")
     ] = None,
-    page: Annotated[int, typer.Option(metavar="N", help="Which page of a long answer.")] = 1,
-    demo: Annotated[bool, typer.Option("--demo", help="Use the small built-in reference.")] = False,
+    page: Annotated[int, Option("--page", "Which page of a long answer.", metavar="N")] = 1,
+    demo: Annotated[bool, Option("--demo", "Use the small built-in reference.")] = False,
 ) -> Context:
+    """Its options are every command's."""
     if page < 1:
         raise InputError("bad-page", f"there is no page {page}", "Pages count from 1.")
     settings = load_settings(cann=cann, chip=chip, budget=budget)
-    return Context(typer_context.obj, settings, StderrProgress(), json, page, demo)
+    return Context(invocation, settings, StderrProgress(), json, page, demo)
 
 
-def command(function: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command the shared options. It receives them as its first argument, a Context."""
-    own = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
-    shared = list(inspect.signature(_shared, eval_str=True).parameters.values())
-
-    @functools.wraps(function)
-    def wrapper(**values: Any) -> None:
-        context = _shared(**{parameter.name: values.pop(parameter.name) for parameter in shared})
-        with closing(context.progress):
-            function(context, **values)
-
-    parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in own + shared]
-    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    wrapper.__annotations__ = {p.name: p.annotation for p in parameters}
-    return wrapper
+def command(function: T) -> T:
+    return function

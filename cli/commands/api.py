@@ -6,15 +6,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from opref.cli.cards.data import card_json
 from opref.cli.cards.facts import is_refused
 from opref.cli.cards.text import card
 from opref.cli.cards.view import View
-from opref.cli.completion import api_names
-from opref.cli.context import Context, Reply, command
+from opref.cli.context import Context, Reply
 from opref.cli.operators.interface import interface_card, interface_card_json, is_negative
+from opref.cli.options import Argument, Option
 from opref.cli.paging import Chunk
 from opref.indexer.dtypes import parse_dtype
 from opref.query.api import ApiAnswer, find_api
@@ -28,31 +26,27 @@ from opref.repos.sources import DEVKIT
 _Answer = ApiAnswer | InterfaceAnswer
 
 
-@command
 def api(
     context: Context,
     names: Annotated[
         list[str],
-        typer.Argument(
-            metavar="NAME...",
-            help="Such as DataCopy, Reg::Add, TQue::EnQue or aclnnFFNV3.",
-            autocompletion=api_names,
+        Argument(
+            "NAME...", "Such as DataCopy, Reg::Add, TQue::EnQue or aclnnFFNV3.", names_api=True
         ),
     ],
     all_variants: Annotated[
-        bool, typer.Option("--all-variants", help="Expand every variant, not just the best fit.")
+        bool, Option("--all-variants", "Expand every variant, not just the best fit.")
     ] = False,
     numbers: Annotated[
-        list[int] | None,
-        typer.Option("--variant", metavar="N", help="Expand this variant of the table."),
+        list[int] | None, Option("--variant", "Expand this variant of the table.", metavar="N")
     ] = None,
     dtype: Annotated[
-        str | None, typer.Option(metavar="TYPE", help="Judge a data type, such as bf16.")
+        str | None, Option("--dtype", "Judge a data type, such as bf16.", metavar="TYPE")
     ] = None,
     html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write one web page, with the figures.")
+        Path | None, Option("--html", "Write one web page, with the figures.", metavar="FILE")
     ] = None,
-    show: Annotated[bool, typer.Option("--open", help="Show that page in a browser.")] = False,
+    show: Annotated[bool, Option("--open", "Show that page in a browser.")] = False,
 ) -> None:
     """Show an API: every variant, its chips, signatures, constraints and figures.
 

@@ -6,9 +6,8 @@ import posixpath
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-import typer
-
-from opref.cli.context import Context, Reply, command
+from opref.cli.context import Context, Reply
+from opref.cli.options import Argument, Option
 from opref.cli.paging import Chunk
 from opref.cli.views.figures import figure_json, figure_line
 from opref.indexer.files import CODE_SUFFIXES
@@ -22,20 +21,17 @@ _LANGUAGES = dict.fromkeys(CODE_SUFFIXES, "cpp") | {
 }  # fmt: skip
 
 
-@command
 def read(
     context: Context,
-    path: Annotated[
-        str, typer.Argument(metavar="PATH", help="As opref prints it, or just a file's name.")
-    ],
+    path: Annotated[str, Argument("PATH", "As opref prints it, or just a file's name.")],
     section: Annotated[
-        str | None, typer.Option(metavar="TITLE", help="Only this section of a page.")
+        str | None, Option("--section", "Only this section of a page.", metavar="TITLE")
     ] = None,
-    lines: Annotated[str | None, typer.Option(metavar="A:B", help="Only these lines.")] = None,
+    lines: Annotated[str | None, Option("--lines", "Only these lines.", metavar="A:B")] = None,
     source: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Where several sources have the path.")
+        str | None, Option("--source", "Where several sources have the path.", metavar="NAME")
     ] = None,
-    raw: Annotated[bool, typer.Option("--raw", help="A page as written, with its HTML.")] = False,
+    raw: Annotated[bool, Option("--raw", "A page as written, with its HTML.")] = False,
 ) -> None:
     """Read a page as clean text, or a source file.
 

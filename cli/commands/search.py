@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-import typer
-
-from opref.cli.context import Context, Reply, command
+from opref.cli.context import Context, Reply
+from opref.cli.options import Argument, Option
 from opref.cli.paging import Chunk
 from opref.cli.views import hits as hit_views
 from opref.query.index import Index
@@ -18,22 +17,19 @@ from opref.query.search.needs import check_query
 _NAMED = 5
 
 
-@command
 def search(
     context: Context,
-    query: Annotated[
-        list[str], typer.Argument(metavar="QUERY", help="Your own words, in Chinese or English.")
-    ],
-    limit: Annotated[int, typer.Option(metavar="N", help="How many hits.")] = 10,
+    query: Annotated[list[str], Argument("QUERY", "Your own words, in Chinese or English.")],
+    limit: Annotated[int, Option("--limit", "How many hits.", metavar="N")] = 10,
     source: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Only this source. May be repeated.")
+        list[str] | None, Option("--source", "Only this source. May be repeated.", metavar="NAME")
     ] = None,
     kind: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             "--kind",
+            "api, guide, example, sample, operator or code. May be repeated.",
             metavar="KIND",
-            help="api, guide, example, sample, operator or code. May be repeated.",
         ),
     ] = None,
 ) -> None:

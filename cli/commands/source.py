@@ -4,25 +4,17 @@ from __future__ import annotations
 
 from typing import Annotated
 
-import typer
-
-from opref.cli.completion import api_names
-from opref.cli.context import Context, Reply, command
+from opref.cli.context import Context, Reply
+from opref.cli.options import Argument
 from opref.cli.views.source import source_chunks, source_json
 from opref.query.index import Index
 from opref.query.source import find_source
 
 
-@command
 def source(
     context: Context,
     name: Annotated[
-        str,
-        typer.Argument(
-            metavar="NAME",
-            help="A C++ name, such as GatherMask or TQue::EnQue.",
-            autocompletion=api_names,
-        ),
+        str, Argument("NAME", "A C++ name, such as GatherMask or TQue::EnQue.", names_api=True)
     ],
 ) -> None:
     """Show a name's declarations, its code for each architecture, and short real uses.

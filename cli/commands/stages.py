@@ -4,22 +4,19 @@ from __future__ import annotations
 
 from typing import Annotated
 
-import typer
-
 from opref.cli.briefs.data import brief_json
 from opref.cli.briefs.text import brief_chunks
-from opref.cli.context import Context, Reply, command
+from opref.cli.context import Context, Reply
+from opref.cli.options import Argument
 from opref.query.index import Index
 from opref.query.search.needs import check_query
 from opref.query.stages.brief import brief
 
 Query = Annotated[
-    list[str],
-    typer.Argument(metavar="QUERY", help="In Chinese or English. Commas separate several needs."),
+    list[str], Argument("QUERY", "In Chinese or English. Commas separate several needs.")
 ]
 
 
-@command
 def design(context: Context, query: Query) -> None:
     """What to read before you design an operator: APIs, their limits, and the nearest samples.
 
@@ -29,7 +26,6 @@ def design(context: Context, query: Query) -> None:
     _answer(context, "design", query)
 
 
-@command
 def coding(context: Context, query: Query) -> None:
     """What to read to write a kernel: signatures, headers, example code and build flags.
 
@@ -39,7 +35,6 @@ def coding(context: Context, query: Query) -> None:
     _answer(context, "coding", query)
 
 
-@command
 def optimize(context: Context, query: Query) -> None:
     """From the symptoms of a slow kernel to techniques, tutorial steps and pipeline figures.
 

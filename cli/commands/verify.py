@@ -7,11 +7,9 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import Annotated, Any
 
-import typer
-
 from opref.cli.cards.facts import data_types
-from opref.cli.completion import api_names
-from opref.cli.context import Context, Reply, command
+from opref.cli.context import Context, Reply
+from opref.cli.options import Argument, Option
 from opref.cli.paging import Chunk
 from opref.cli.views.figures import figure_json
 from opref.indexer.dtypes import parse_dtype
@@ -40,19 +38,15 @@ _WORDS = {
 _CELL = 500
 
 
-@command
 def verify(
     context: Context,
     names: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="NAME...", help="The APIs that a design cites.", autocompletion=api_names
-        ),
+        list[str], Argument("NAME...", "The APIs that a design cites.", names_api=True)
     ],
     dtype: Annotated[
-        str | None, typer.Option(metavar="TYPE", help="The data type, such as bf16.")
+        str | None, Option("--dtype", "The data type, such as bf16.", metavar="TYPE")
     ] = None,
-    lang: Annotated[Language, typer.Option(help="The language of the table's head.")] = Language.ZH,
+    lang: Annotated[Language, Option("--lang", "The language of the table's head.")] = Language.ZH,
 ) -> None:
     """Verify APIs for a chip and a data type, as a table to paste into a design.
 

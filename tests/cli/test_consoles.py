@@ -9,7 +9,7 @@ import sys
 import pytest
 from rich.cells import cell_len
 
-from opref.cli.main import COMMANDS
+from opref.cli.commands import COMMANDS
 
 pytestmark = pytest.mark.usefixtures("wheels")
 PROGRAM = [sys.executable, "-m", "opref.cli"]
@@ -91,9 +91,10 @@ def test_without_git_only_the_sync_of_a_url_fails(tmp_path):
 @pytest.mark.parametrize("command", ["api", "verify"])
 def test_a_look_up_imports_nothing_heavy(command):
     log = run(command, "Spin", program=[sys.executable, "-X", "importtime", *PROGRAM[1:]]).stderr
-    imported = set(re.findall(r"\| +([a-z_]+)$", log.decode(), re.M))
-    assert "typer" in imported
-    assert not imported & {"git", "whoosh", "rich", "markdown_it", "tree_sitter", "rapidfuzz"}
+    imported = set(re.findall(r"\| +(\w+)$", log.decode(), re.M))
+    assert "sqlite3" in imported
+    heavy = {"git", "whoosh", "rich", "markdown_it", "tree_sitter", "rapidfuzz", "typer"}
+    assert not imported & heavy
 
 
 def test_version(opref):
