@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from opref.indexer.paths import ancestors, within
 from opref.indexer.samples.model import (
     Answer,
     Basis,
@@ -14,7 +15,6 @@ from opref.indexer.samples.model import (
     News,
     Release,
     Sample,
-    within,
 )
 from opref.indexer.samples.tables import load_news, load_sample
 from opref.repos.chips import CHIPS
@@ -59,10 +59,6 @@ def tops(db: sqlite3.Connection) -> list[Sample]:
     return _select(db, "parent = ''")
 
 
-def children(db: sqlite3.Connection, parent: Sample) -> list[Sample]:
-    return _select(db, "source = ? AND parent = ?", parent.source, parent.path)
-
-
 def get_sample(db: sqlite3.Connection, source: str, path: str) -> Sample | None:
     """The sample or category whose folder is exactly `path`."""
     return next(iter(_select(db, "source = ? AND path = ?", source, path)), None)
@@ -70,8 +66,11 @@ def get_sample(db: sqlite3.Connection, source: str, path: str) -> Sample | None:
 
 def sample_of(db: sqlite3.Connection, source: str, path: str) -> Sample | None:
     """The innermost sample that holds a file or folder. A category's own files are in none."""
-    holder = _holder(db, source, path)
-    return holder if holder and holder.kind == "sample" else None
+    query = "SELECT kind, record FROM samples WHERE source = ? AND path = ?"
+    for folder in (path, *ancestors(path)):
+        if row := db.execute(query, (source, folder)).fetchone():
+            return load_sample(row[1]) if row[0] == "sample" else None
+    return None
 
 
 def story_of(db: sqlite3.Connection, sample: Sample) -> Sample:
@@ -222,14 +221,6 @@ def news(db: sqlite3.Connection, under: Sequence[Sample] = ()) -> list[News]:
 def _select(db: sqlite3.Connection, condition: str, *values: str) -> list[Sample]:
     rows = db.execute(f"SELECT record FROM samples WHERE {condition} ORDER BY rowid", values)
     return [load_sample(row[0]) for row in rows]
-
-
-def _holder(db: sqlite3.Connection, source: str, path: str) -> Sample | None:
-    while path:
-        if found := get_sample(db, source, path):
-            return found
-        path = path.rpartition("/")[0]
-    return None
 
 
 def _holds(sample: Sample, wanted: str) -> bool:

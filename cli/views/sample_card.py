@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,7 @@ from opref.cli.paging import Chunk
 from opref.cli.views.figures import figure_json, figure_line
 from opref.cli.views.sample_tree import SampleTree, evidence_json, verdict_json
 from opref.cli.views.source import some
+from opref.indexer.paths import within
 from opref.indexer.samples.model import (
     Answer,
     Evidence,
@@ -19,7 +21,6 @@ from opref.indexer.samples.model import (
     Picture,
     Sample,
     Step,
-    within,
 )
 from opref.query import samples
 from opref.query.figures import FigureFile, page_figures
@@ -227,7 +228,7 @@ class SampleCard:
             yield f"- {folder + '/: ' if folder else ''}{some(names, _MAX_FILES)}"
 
     def _figure_lines(self, pictures: Sequence[Picture]) -> Iterator[str]:
-        inside = f"{self._index.file(self._sample.source, self._sample.path)}/"
+        inside = f"{self._index.file(self._sample.source, self._sample.path)}{os.sep}"
         return (figure_line(entry).replace(inside, "") for entry in self._figures(pictures))
 
     def _figures_by_page(self, pictures: Sequence[Picture]) -> Iterator[str]:

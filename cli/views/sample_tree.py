@@ -7,6 +7,7 @@ from typing import Any
 
 from opref.cli.context import Context
 from opref.cli.paging import Chunk
+from opref.indexer.quoting import clipped
 from opref.indexer.samples.model import Evidence, News, Sample
 from opref.query.index import Index
 from opref.query.samples import Verdict, cann_verdict, chip_verdict, chips_label, get_sample, tree
@@ -132,5 +133,4 @@ def _count(category: Sample, below: dict[str, list[Sample]]) -> int:
 
 def _summary(sample: Sample) -> str:
     text = sample.summary or (sample.title if sample.title != sample.name else "")
-    text = text if len(text) <= _MAX_SUMMARY else text[: _MAX_SUMMARY - 1] + "…"
-    return f": {text}" if text else ""
+    return f": {clipped(text, _MAX_SUMMARY)}" if text else ""

@@ -13,6 +13,7 @@ from opref.indexer.markdown.scopes import plain
 from opref.indexer.operators import pages
 from opref.indexer.operators.model import Interface, InterfaceKind, Quote
 from opref.indexer.operators.names import FIRST_PHASE
+from opref.indexer.quoting import section_at
 
 _C_NAME = re.compile(r"acl[a-z]+[A-Z]\w*", re.ASCII)
 _ACLNN_NAME = re.compile(r"aclnn[A-Z]\w*", re.ASCII)
@@ -37,7 +38,7 @@ def readme_interfaces(page: Document) -> Iterator[Interface]:
     for place, block in enumerate(page.blocks):
         if block.kind != "heading" or not (name := _C_NAME.match(block.text)):
             continue
-        blocks = pages.section_at(page.blocks, place)
+        blocks = section_at(page.blocks, place)
         declared = _by_interface(_prototypes(page._replace(blocks=blocks)))
         if signatures := declared.get(name[0]):
             kind: InterfaceKind = "aclnn" if _ACLNN_NAME.match(name[0]) else "c"

@@ -5,7 +5,6 @@ Operators are found by what their folders hold. The lists in docs/ are incomplet
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Container, Iterable
 
@@ -71,14 +70,6 @@ def operator_folders(paths: Iterable[str], readmes: Container[str]) -> set[str]:
         if (part := _PART.match(path)) and f"{part[1]}/README.md" in readmes:
             folders.add(part[1])
     return {folder for folder in folders if not folder.endswith("common")}
-
-
-def holder(path: str, folders: Container[str]) -> str | None:
-    """The innermost of the folders that holds the path."""
-    while path := posixpath.dirname(path):
-        if path in folders:
-            return path
-    return None
 
 
 def files_by_role(folder: str, paths: Iterable[str]) -> dict[str, list[str]]:

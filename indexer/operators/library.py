@@ -13,6 +13,7 @@ from opref.indexer.operators import interfaces, layout, pages
 from opref.indexer.operators.model import Interface, Operator, Quote
 from opref.indexer.operators.names import family_of, key_of, version_of
 from opref.indexer.operators.opdef import OpDef, read_opdef
+from opref.indexer.paths import holder
 
 _WORD = re.compile(r"[A-Za-z]\w+", re.ASCII)
 _WRAPS = re.compile(r"封装\W*(aclnn\w+)|调用`(\w+)`", re.ASCII)
@@ -34,9 +35,9 @@ def read_operators(library: Library) -> list[Operator]:
         if path.endswith("/README.md") and layout.is_original(path)
         if pages.read_chips(path, page.blocks)
     }
-    held: dict[str | None, list[str]] = defaultdict(list)
+    held: dict[str, list[str]] = defaultdict(list)
     for path in library.paths:
-        held[layout.holder(path, folders)].append(path)
+        held[holder(path, folders)].append(path)
     listed = {
         folder: said
         for path, page in documents.items()
@@ -44,7 +45,7 @@ def read_operators(library: Library) -> list[Operator]:
         for folder, said in pages.listed_summaries(page)
     }
     operators = [_operator(library, f, held[f], listed.get(f)) for f in sorted(folders)]
-    return _with_loose_pages(library, _with_headers_shared(operators), held[None])
+    return _with_loose_pages(library, _with_headers_shared(operators), held[""])
 
 
 def problems_of(operator: Operator) -> Iterator[tuple[str, str]]:

@@ -10,6 +10,7 @@ from opref.indexer.api.support import combine, read_support
 from opref.indexer.markdown.model import Block, Document
 from opref.indexer.markdown.scopes import plain
 from opref.indexer.operators.model import Quote, Statement
+from opref.indexer.quoting import flat, section_at
 
 SUPPORT = re.compile(r"产品支持|支持的?\s*(产品|型号|芯片|AI\s*处理器)")
 PURPOSE = re.compile(r"功能(说明|描述|简介)|算子(描述|功能|简介)|概述")
@@ -24,16 +25,11 @@ _MAX_SUMMARY = 400
 
 
 def under(blocks: Sequence[Block], title: re.Pattern[str]) -> list[Block]:
-    """The blocks below the first heading that fits, down to the next of its rank."""
+    """The blocks below the first heading that fits."""
     for place, block in enumerate(blocks):
         if block.kind == "heading" and title.search(block.text):
             return section_at(blocks, place)
     return []
-
-
-def section_at(blocks: Sequence[Block], place: int) -> list[Block]:
-    rank = blocks[place].depth
-    return list(takewhile(lambda b: b.kind != "heading" or b.depth > rank, blocks[place + 1 :]))
 
 
 def read_chips(path: str, blocks: Sequence[Block]) -> Statement | None:
@@ -49,7 +45,7 @@ def read_summary(path: str, blocks: Sequence[Block]) -> Quote | None:
     said: list[str] = []
     line = 0
     for block in under(blocks, PURPOSE):
-        text = _LABEL.sub("", " ".join(plain(block.text).split()))
+        text = _LABEL.sub("", flat(block.text))
         if block.kind in ("text", "item") and text and not _RETIRED.search(text):
             text, *formula = _FORMULA.split(text, maxsplit=1)
             said, line = [*said, text], line or block.line
@@ -65,8 +61,8 @@ def read_deprecation(path: str, blocks: Sequence[Block]) -> Quote | None:
     for block in takewhile(
         lambda b: not (b.kind == "heading" and PROTOTYPE.search(b.text)), blocks
     ):
-        if _RETIRED.search(text := plain(block.text)):
-            return Quote(path, block.line, " ".join(text.split())[:_MAX_SUMMARY])
+        if _RETIRED.search(text := flat(block.text)):
+            return Quote(path, block.line, text[:_MAX_SUMMARY])
     return None
 
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from opref.indexer.paths import ancestors, holder, within
 from opref.indexer.samples.cmake.projects import ARCHS, Project, find_projects
 from opref.indexer.samples.cmake.syntax import Command, walk
-from opref.indexer.samples.cmake.targets import Target, flags_of, targets_of, use_of
+from opref.indexer.samples.cmake.targets import Target, targets_of, use_of
 from opref.indexer.samples.cmake.trace import LISTS, Stop
-from opref.indexer.samples.model import Claim, Dependency, Evidence, Flag, Needs, Option, within
+from opref.indexer.samples.distinct import distinct
+from opref.indexer.samples.model import Claim, Dependency, Evidence, Flag, Needs, Option
 from opref.indexer.samples.names import archs_in, chips_of, named_chips
 
 _FIXED_ARCH = re.compile(r"--npu-arch=dav-\d+")
@@ -25,35 +27,31 @@ class Builds:
             (project, {arch: targets_of(trace) for arch, trace in project.traces.items()})
             for project in find_projects(roots, texts)
         ]
-        self.submodules: list[str] = re.findall(
+        self._submodules: list[str] = re.findall(
             r"^[ \t]*path[ \t]*=[ \t]*(\S+)", texts.get(".gitmodules", ""), re.MULTILINE
         )
 
     def needs(self, sample: str) -> Needs:
+        around, inside = {"", sample, *ancestors(sample)}, f"{sample}/"
         views = [
             view
             for project, targets in self._projects
-            if not project.root or within(project.root, sample) or within(sample, project.root)
+            if project.root in around or project.root.startswith(inside)
             if (view := _View(sample, project, targets)).folders
         ]
         claims = [claim for view in views for claim in view.claims()]
         if len(views) > 1:  # That one of several projects refuses a chip limits only that part.
             claims = [c._replace(kind="limits") if c.kind == "refuses" else c for c in claims]
+        submodules = (each for view in views for each in view.submodules(self._submodules))
+        packages = (each for view in views for each in view.packages())
         return Needs(
             claims=claims,
-            submodules=_once(d for view in views for d in view.submodules(self.submodules)),
-            packages=_once(package for view in views for package in view.packages()),
+            submodules=distinct(submodules, lambda each: each.name),
+            packages=distinct(packages, lambda each: each.name),
             options=list({o.name: o for view in views for o in view.options()}.values()),
             flags=list({repr(f[:4]): f for view in views for f in view.flags()}.values()),
             build_read=bool(views),
         )
-
-
-def _once(dependencies: Iterable[Dependency]) -> list[Dependency]:
-    first: dict[str, Dependency] = {}
-    for dependency in dependencies:
-        first.setdefault(dependency.name, dependency)
-    return list(first.values())
 
 
 class _View:
@@ -65,19 +63,19 @@ class _View:
         self._project = project
         self._targets = targets
         self._own = {
-            arch: [
-                target
-                for target in found.values()
-                if within(target.folder, sample) or any(within(s, sample) for s in target.sources)
-            ]
+            arch: [target for target in found.values() if sample in target.places]
             for arch, found in targets.items()
         }
         builders = {target.folder for found in self._own.values() for target in found}
         #: The folders whose CMakeLists.txt builds it, outermost first.
         self.folders = sorted(builders | {f for f in project.folders if within(f, sample)})
-        self._heads = [
-            f for f in self.folders if not any(f != o and within(f, o) for o in self.folders)
-        ]
+        #: The outermost of them, each with the stops that every architecture meets.
+        self._heads = {
+            folder: set.intersection(*(set(self._stops(arch, folder)) for arch in ARCHS))
+            for folder in self.folders
+            if not holder(folder, self.folders)
+        }
+        self._open_archs = [a for a in ARCHS if all(stop.when for stop in self._chip_stops(a))]
 
     def _commands(self, above: bool = False) -> Iterator[tuple[str, Command]]:
         """With `above`, also those of the folders on the way to it, short of the source's root."""
@@ -106,12 +104,8 @@ class _View:
     def _chip_stops(self, arch: int) -> list[Stop]:
         """The stops that depend on the architecture, innermost first."""
         found = [
-            [
-                stop
-                for stop in reversed(self._stops(arch, head))
-                if not all(stop in self._stops(other, head) for other in ARCHS)
-            ]
-            for head in self._heads
+            [stop for stop in reversed(self._stops(arch, head)) if stop not in always]
+            for head, always in self._heads.items()
         ]
         whole = all(any(not stop.when for stop in stops) for stops in found)
         return [
@@ -119,9 +113,6 @@ class _View:
             for stops in found
             for stop in stops
         ]
-
-    def _open_archs(self) -> list[int]:
-        return [arch for arch in ARCHS if all(stop.when for stop in self._chip_stops(arch))]
 
     def claims(self) -> Iterator[Claim]:
         refused: dict[Evidence, list[int]] = {}
@@ -140,7 +131,7 @@ class _View:
         # the architectures that the files name: "not A" lets through chips that nobody tried.
         if gates := [evidence for evidence in refused if evidence.path != LISTS]:
             named = archs_in(" ".join(command.text for _, command in self._commands(above=True)))
-            if accepted := [arch for arch in self._open_archs() if arch in named]:
+            if accepted := [arch for arch in self._open_archs if arch in named]:
                 yield Claim("accepts", chips_of(accepted), gates[0])
         yield from self._defaults()
 
@@ -168,11 +159,11 @@ class _View:
                 yield Claim("default", chips, flag.evidence)
 
     def flags(self) -> Iterator[Flag]:
-        archs = self._open_archs()
+        archs = self._open_archs
         seen: dict[tuple[str, str], tuple[Evidence, set[int], set[str]]] = {}
         for arch in archs:
             for target in self._own[arch]:
-                for flag, when, evidence in flags_of(target):
+                for flag, when, evidence in target.flags:
                     shown = self._as_written(flag, arch)
                     _, users, files = seen.setdefault((shown, when), (evidence, set(), set()))
                     users.add(arch)
@@ -192,11 +183,11 @@ class _View:
         if flag != f"--npu-arch=dav-{arch}" or not self._project.selectors:
             return flag
         other = next(other for other in ARCHS if other != arch)
-        fixed = any(flag == found for t in self._own[other] for found, _, _ in flags_of(t))
+        fixed = any(flag == found for t in self._own[other] for found, _, _ in t.flags)
         return flag if fixed else f"--npu-arch=${{{self._project.selectors[0]}}}"
 
     def submodules(self, paths: Sequence[str]) -> Iterator[Dependency]:
-        for arch in self._open_archs():
+        for arch in self._open_archs:
             for path in paths:
                 for target in self._own[arch]:
                     if evidence := use_of(path, target, self._targets[arch]):

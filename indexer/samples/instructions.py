@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from opref.indexer.markdown import scopes
 from opref.indexer.markdown.model import Document
+from opref.indexer.samples.lines import Line, cite
 from opref.indexer.samples.model import Dependency, Evidence, Needs, Option
-from opref.indexer.samples.statements import cite, lines_of
 
 _CONFIGURE = re.compile(r"(?:^|[;&]\s*)cmake\s+(?!--build|--install|-E\b|>)\S")
 _DEFINITION = re.compile(r"(?<!\S)-D(\w+)=([^\s;]*)")
 _SUBMODULE = re.compile(r"git submodule update(?:\s+--[\w-]+)*\s+([\w.][\w./-]*)", re.ASCII)
 
 
-def instructions(page: Document) -> Needs:
-    commands = _configure_commands(page)
+def instructions(page: Document, lines: Sequence[Line]) -> Needs:
+    commands = _configure_commands(lines)
     options: dict[str, Option] = {}
     for command in commands:
         for name, value in _DEFINITION.findall(command.text):
@@ -29,7 +30,7 @@ def instructions(page: Document) -> Needs:
             options[name] = options[name]._replace(help=hint, evidence=evidence)
     submodules = {
         path: Dependency(path, line.evidence)
-        for line in lines_of(page)
+        for line in lines
         for path in _SUBMODULE.findall(line.text)
     }
     return Needs(
@@ -39,17 +40,19 @@ def instructions(page: Document) -> Needs:
     )
 
 
-def _configure_commands(page: Document) -> list[Evidence]:
+def _configure_commands(lines: Sequence[Line]) -> list[Evidence]:
     found: list[Evidence] = []
     continued = False
-    for line in lines_of(page):
-        text = " ".join(re.sub(r"(?:^|\s)#.*", "", line.text).removesuffix("\\").split())
-        if continued and line.block.kind == "code":
-            found[-1] = found[-1]._replace(text=f"{found[-1].text} {text}")
-        elif line.block.kind == "code" and _CONFIGURE.search(text):
-            found.append(line.evidence._replace(text=text))
-        else:
+    for line in lines:
+        if line.block.kind != "code" or not (continued or "cmake" in line.text):
             continued = False
+            continue
+        text = " ".join(re.sub(r"(?:^|\s)#.*", "", line.text).removesuffix("\\").split())
+        if continued:
+            found[-1] = found[-1]._replace(text=f"{found[-1].text} {text}")
+        elif _CONFIGURE.search(text):
+            found.append(Evidence(line.path, line.number, text))
+        else:
             continue
         continued = line.text.endswith("\\")
     return found

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from opref.indexer.files import CODE_SUFFIXES
 from opref.indexer.markdown.model import Document
+from opref.indexer.paths import ancestors, holder
 from opref.indexer.samples.cmake.trace import LISTS
 
 _ROOT = re.compile(r"(?:sample|example)s?", re.IGNORECASE)
@@ -30,12 +31,6 @@ class Folder(NamedTuple):
 def find_roots(paths: Iterable[str]) -> list[str]:
     tops = {path.partition("/")[0] for path in paths if "/" in path}
     return sorted(top for top in tops if _ROOT.fullmatch(top))
-
-
-def ancestors(path: str) -> Iterator[str]:
-    """The folders above a path, innermost first."""
-    while path := path.rpartition("/")[0]:
-        yield path
 
 
 def natural(path: str) -> list[tuple[int, str]]:
@@ -76,7 +71,7 @@ def find_folders(pages: Mapping[str, Document], paths: Collection[str]) -> dict[
     }
     found: dict[str, Folder] = {}
     for path in sorted({*roots, *direct}, key=lambda path: (path.count("/"), natural(path))):
-        parent = next((above for above in ancestors(path) if above in found), "")
+        parent = holder(path, found)
         held = direct.get(path, [])
         if not parent:
             is_category = True
@@ -94,7 +89,7 @@ def find_folders(pages: Mapping[str, Document], paths: Collection[str]) -> dict[
         main_page = [readmes[path]] if path in readmes else []
         found[path] = Folder(path, parent, is_category, main_page, [])
     for path in inside:
-        owner = found[next(above for above in ancestors(path) if above in found)]
+        owner = found[holder(path, found)]
         if path not in owner.pages[:1]:
             (owner.pages if path in pages else owner.files).append(path)
     for folder in found.values():

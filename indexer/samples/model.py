@@ -160,8 +160,3 @@ class News(NamedTuple):
     evidence: Evidence
     #: The samples that it links to.
     samples: Sequence[str]
-
-
-def within(path: str, folder: str) -> bool:
-    """Whether the path is the folder or lies in it."""
-    return path == folder or path.startswith(folder + "/")

@@ -20,6 +20,8 @@ _SHORTHAND = (
     (re.compile(r"Atlas Inference Series", re.IGNORECASE), "Atlas 推理系列产品"),
     (re.compile(r"Atlas Training Series", re.IGNORECASE), "Atlas 训练系列产品"),
 )
+#: Few lines name a chip. Those that do have one of these, in lower case.
+_HINT = re.compile("atlas|ascend[^c]|kirin|昇腾|dav|arch")
 
 
 def archs_in(text: str) -> list[int]:
@@ -33,6 +35,8 @@ def chips_of(archs: Iterable[int]) -> list[str]:
 
 def chips_mentioned(text: str) -> list[str]:
     """An architecture stands for all its chips, unless the text names products of it."""
+    if not _HINT.search(text.lower()):
+        return []
     for pattern, spelled in _SHORTHAND:
         text = pattern.sub(spelled, text)
     products = chips_in(text)

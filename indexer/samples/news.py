@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
-from opref.indexer.markdown import scopes
 from opref.indexer.markdown.model import Document
-from opref.indexer.samples.layout import ancestors
+from opref.indexer.paths import holder
+from opref.indexer.quoting import flat
 from opref.indexer.samples.model import Evidence, News, Sample
 
 FRONT_PAGE = "README.md"
@@ -21,7 +21,7 @@ def read_news(source: str, pages: Mapping[str, Document], samples: Sequence[Samp
     found = []
     level, date = 0, ""
     for block in pages[FRONT_PAGE].blocks if FRONT_PAGE in pages else ():
-        text = " ".join(scopes.plain(block.text).split())
+        text = flat(block.text)
         if block.kind == "heading" and (not level or block.depth <= level):
             level, date = block.depth if _HEADING.search(text) else 0, ""
         if not level:
@@ -30,7 +30,7 @@ def read_news(source: str, pages: Mapping[str, Document], samples: Sequence[Samp
             date = "-".join(part.zfill(2) for part in dated.groups() if part)
             text = text[dated.end() :]
         targets = (target.partition("#")[0] for _, target in block.links)
-        holders = (next((f for f in (t, *ancestors(t)) if f in folders), "") for t in targets)
+        holders = (holder(f"{target}/", folders) for target in targets)
         linked = list(dict.fromkeys(filter(None, holders)))
         if block.kind == "item" and (linked or _ABOUT_SAMPLES.search(text)):
             found.append(News(source, date, Evidence(FRONT_PAGE, block.line, text), linked))

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 
 from opref.indexer.markdown.model import Document
+from opref.indexer.paths import ancestors
 from opref.indexer.samples.builds import Builds
+from opref.indexer.samples.distinct import distinct
 from opref.indexer.samples.instructions import instructions
-from opref.indexer.samples.layout import Folder, ancestors, find_folders, find_roots, twin_of
-from opref.indexer.samples.model import Claim, Needs, Page, Picture, Release, Sample
+from opref.indexer.samples.layout import Folder, find_folders, find_roots, twin_of
+from opref.indexer.samples.lines import lines_of
+from opref.indexer.samples.model import Claim, Needs, Page, Picture, Sample
 from opref.indexer.samples.news import FRONT_PAGE
-from opref.indexer.samples.statements import chip_claims, releases, verified_releases
+from opref.indexer.samples.releases import releases, verified_releases
+from opref.indexer.samples.statements import chip_claims
 from opref.indexer.samples.steps import find_steps
 from opref.indexer.samples.summaries import Entry, index_entries, opening
 from opref.indexer.samples.verdicts import weigh
@@ -94,18 +98,20 @@ class _Reader:
             for page in self._originals(self._folders[above])
         ]
         built = self._builds.needs(folder.path)
-        stated = {page.path: chip_claims(page) for page in own}
+        lines = {page.path: list(lines_of(page)) for page in own}
+        stated = {page.path: chip_claims(page, lines[page.path]) for page in own}
         main, *others = stated.values() or [[]]
         # What another page restricts may be only its own subject, so it binds only that page.
         claims = main + [c for found in others for c in found if c.kind in ("targets", "measured")]
         if not any(claim.kind == "lists" for claim in main):
             claims += entry.claims
-        claims = _distinct([*claims, *built.claims])
-        versions = [release for page in own for release in releases(page)]
+        claims = distinct([*claims, *built.claims], _gist)
+        versions = [release for page in own for release in releases(lines[page.path])]
         if parent and parent.kind == "sample":
             claims = claims or list(parent.needs.claims)
             versions = versions or list(parent.needs.releases)
-        told = instructions(own[0]) if own else Needs()
+        told = instructions(own[0], lines[own[0].path]) if own else Needs()
+        pictures = (Picture(page.path, figure) for page in own for figure in page.figures)
         return sample._replace(
             documents=[
                 page._replace(chips=weigh([*found, *built.claims]))
@@ -115,19 +121,16 @@ class _Reader:
                 for page in sample.documents
             ],
             steps=find_steps(folder.path, folder.files, own, story),
-            figures=_pictures(own),
+            figures=distinct(pictures, lambda each: each.figure.path),
             files=folder.files,
             needs=built._replace(
                 chips=weigh(claims),
                 claims=claims,
-                releases=list(_distinct_releases([*versions, *self._verified])),
+                releases=distinct([*versions, *self._verified], lambda r: (*r[:2], *r.chips)),
                 submodules=list(
                     {d.name: d for d in (*told.submodules, *built.submodules)}.values()
                 ),
-                options=[
-                    *built.options,
-                    *(o for o in told.options if all(o.name != b.name for b in built.options)),
-                ],
+                options=distinct([*built.options, *told.options], lambda each: each.name),
                 command=told.command,
             ),
         )
@@ -155,25 +158,6 @@ def _with_parts(sample: Sample, parts: list[Sample]) -> Sample:
     return sample
 
 
-def _pictures(pages: Iterable[Document]) -> list[Picture]:
-    first: dict[str, Picture] = {}
-    for page in pages:
-        for figure in page.figures:
-            first.setdefault(figure.path, Picture(page.path, figure))
-    return list(first.values())
-
-
-def _distinct(claims: Iterable[Claim]) -> list[Claim]:
-    first: dict[object, Claim] = {}
-    for claim in claims:
-        key = claim.kind, *claim.chips, claim.evidence if claim.kind == "limits" else None
-        first.setdefault(key, claim)
-    return list(first.values())
-
-
-def _distinct_releases(found: Iterable[Release]) -> Iterator[Release]:
-    seen = set()
-    for release in found:
-        if (key := (release.kind, release.version, *release.chips)) not in seen:
-            seen.add(key)
-            yield release
+def _gist(claim: Claim) -> tuple[object, ...]:
+    """Each limit is another, even for the same chips."""
+    return claim.kind, *claim.chips, claim.evidence if claim.kind == "limits" else None

@@ -8,11 +8,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from opref.indexer.files import CODE_SUFFIXES
-from opref.indexer.markdown import scopes
 from opref.indexer.markdown.captions import FIGURE_MARK
 from opref.indexer.markdown.model import Block, Document
-from opref.indexer.samples.layout import STEP_NAME, ancestors
-from opref.indexer.samples.model import Passage, Picture, Step, within
+from opref.indexer.paths import ancestors, within
+from opref.indexer.quoting import flat, section_at
+from opref.indexer.samples.distinct import distinct
+from opref.indexer.samples.layout import STEP_NAME
+from opref.indexer.samples.model import Passage, Picture, Step
 
 _LABELLED = re.compile(
     r"(?:^[\d.\s]*|[（(])(?P<label>step|case|scenario|v|优化点)\s?(?P<number>\d{1,2})(?![\d~～-]|\.\d)",
@@ -64,15 +66,14 @@ def find_steps(
         spans += [(page, list(page.blocks)) for page in pages if page.blocks]
         titles = [_LEADER.sub("", _FROM.sub("", section.heading.text)) for section in told]
         titles += [*_described(path, own), *(page.title for page in pages)]
-        figures = {p.figure.path: p for page, blocks in spans[::-1] for p in _shown(page, blocks)}
-        order = dict.fromkeys(p.figure.path for page, blocks in spans for p in _shown(page, blocks))
+        pictures = (each for page, blocks in spans for each in _shown(page, blocks))
         steps.append(
             Step(
                 number,
                 next(filter(None, titles), posixpath.basename(path)),
                 path,
                 [Passage(page.path, blocks[0].line, blocks[-1].end) for page, blocks in spans],
-                [figures[name] for name in order],
+                distinct(pictures, lambda each: each.figure.path),
             )
         )
     return steps
@@ -116,24 +117,18 @@ def _prominence(section: _Section) -> tuple[bool, int]:
 
 def _sections(page: Document) -> Iterator[_Section]:
     for place, block in enumerate(page.blocks):
-        title = _FROM.sub("", block.text)
-        if block.kind != "heading" or _COMPARES.match(title):
+        if block.kind != "heading" or _COMPARES.match(title := _FROM.sub("", block.text)):
             continue
         if match := _LABELLED.search(title) or _BARE.match(title):
-            end = place + 1
-            while end < len(page.blocks) and not (
-                page.blocks[end].kind == "heading" and page.blocks[end].depth <= block.depth
-            ):
-                end += 1
             label = match.groupdict().get("label", "").lower()
-            yield _Section(int(match["number"]), label, page, block, page.blocks[place + 1 : end])
+            yield _Section(int(match["number"]), label, page, block, section_at(page.blocks, place))
 
 
 def _described(path: str, pages: Sequence[Document]) -> Iterator[str]:
     """The last cell of a table's row that names the step's file."""
     for block in (block for page in pages for block in page.blocks if path and block.cells):
         if posixpath.basename(path) in " ".join(block.cells[:-1]) and "." in path:
-            yield " ".join(scopes.plain(block.cells[-1]).split())
+            yield flat(block.cells[-1])
 
 
 def _shown(page: Document, blocks: Sequence[Block]) -> Iterator[Picture]:

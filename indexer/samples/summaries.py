@@ -9,9 +9,10 @@ from typing import NamedTuple
 from opref.indexer.markdown import scopes
 from opref.indexer.markdown.captions import FIGURE_MARK
 from opref.indexer.markdown.model import Block, Document
+from opref.indexer.quoting import clipped, flat
+from opref.indexer.samples.lines import cite
 from opref.indexer.samples.model import Claim
 from opref.indexer.samples.names import chips_mentioned
-from opref.indexer.samples.statements import cite
 
 _OVERVIEW = re.compile(r"概述|简介|摘要|描述|背景|overview|introduction|description", re.IGNORECASE)
 _DESCRIPTION = re.compile(r"描述|说明|简介|description", re.IGNORECASE)
@@ -73,10 +74,10 @@ def opening(page: Document) -> str:
 
 
 def _shortened(text: str) -> str:
-    text = " ".join(FIGURE_MARK.sub("", scopes.plain(text)).split())
+    text = flat(FIGURE_MARK.sub("", scopes.plain(text)))
     # A last sentence that only leads into a list or a command says nothing alone.
     text = re.sub(r"(?<=。)[^。]*[：:]$", "", text)
     if len(text) <= _LONGEST:
         return text
     end = max(text.rfind("。", 0, _LONGEST), text.rfind(". ", 0, _LONGEST))
-    return text[: end + 1] if end > 20 else text[: _LONGEST - 1] + "…"
+    return text[: end + 1] if end > 20 else clipped(text, _LONGEST)

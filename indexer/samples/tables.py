@@ -71,18 +71,19 @@ def _verdicts(rows: Any) -> dict[str, ChipVerdict]:
 
 
 def _cited(kind: Any, rows: Any) -> list[Any]:
-    records = (kind(*row) for row in rows)
-    return [record._replace(evidence=Evidence(*record.evidence)) for record in records]
+    place = kind._fields.index("evidence")
+    return [kind(*row[:place], Evidence(*row[place]), *row[place + 1 :]) for row in rows]
 
 
 def _needs(raw: model.Needs) -> model.Needs:
-    return raw._replace(
-        chips=_verdicts(raw.chips),
-        claims=_cited(model.Claim, raw.claims),
-        releases=_cited(model.Release, raw.releases),
-        submodules=_cited(model.Dependency, raw.submodules),
-        packages=_cited(model.Dependency, raw.packages),
-        options=_cited(model.Option, raw.options),
-        flags=_cited(model.Flag, raw.flags),
-        command=Evidence(*raw.command) if raw.command else None,
+    return model.Needs(
+        _verdicts(raw.chips),
+        _cited(model.Claim, raw.claims),
+        _cited(model.Release, raw.releases),
+        _cited(model.Dependency, raw.submodules),
+        _cited(model.Dependency, raw.packages),
+        _cited(model.Option, raw.options),
+        _cited(model.Flag, raw.flags),
+        Evidence(*raw.command) if raw.command else None,
+        raw.build_read,
     )

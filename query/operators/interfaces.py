@@ -80,11 +80,12 @@ def details(
         return
     from opref.indexer.markdown.parse import parse_document
     from opref.indexer.operators import pages
+    from opref.indexer.quoting import section_at
 
     page = parse_document(interface.path, index.text(operator.source, interface.path) or "")
     if interface.path == operator.readme:
         place = next(n for n, block in enumerate(page.blocks) if block.line == interface.line)
-        page = page._replace(blocks=pages.section_at(page.blocks, place))
+        page = page._replace(blocks=section_at(page.blocks, place))
     # A page has no text for a chip that it is not for.
     usable = interface.chips and interface.chips.support.get(chip or "") in ("yes", "partial")
     for section in pages.without_example(page).sections():

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from opref.indexer.operators.names import FIRST_PHASE, family_of, key_of, version_of
+from opref.indexer.paths import holder
 from opref.indexer.schema import unpack_record
 from opref.query.index import Index
 from opref.repos.errors import SetupError
@@ -77,8 +78,6 @@ def all_operators(index: Index) -> list[Operator]:
 
 def operator_at(index: Index, source: str, path: str) -> Named | None:
     """What a page is about."""
-    from opref.indexer.operators.layout import holder
-
     query = """SELECT id FROM operators JOIN operator_names n ON operator = id
         WHERE source = ? AND n.path = ?"""
     row = index.db.execute(query, (source, path)).fetchone()

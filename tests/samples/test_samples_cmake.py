@@ -9,6 +9,7 @@ from opref.indexer.samples.verdicts import weigh
 
 ARCH = 'set(ARCH "dav-2201" CACHE STRING "the chip")\n'
 TARGET = "add_executable(demo main.asc)\n"
+LONG = "set(X aaaa;b)\n" + "set(X ${X}${X})\n" * 11
 
 
 def needs(lists, **others):
@@ -98,11 +99,20 @@ def test_any_text_gives_claims_that_cite_its_own_lines(pieces):
         "set(X aaaa)\n" + "set(X ${X}${X})\n" * 60,
         "if(A)\n" * 500,
         'if(ARCH MATCHES "(d*)*(a*)*x")\nreturn()\nendif()',
+        LONG + "foo(" + "${X} " * 5000 + ")",
+        LONG + "list(APPEND Y ${X})\n" * 2000,
+        LONG + "foreach(a ${X})\n" * 4,
     ],
-    ids=["recursion", "itself", "doubling", "nesting", "backtracking"],
+    ids=["recursion", "itself", "doubling", "nesting", "backtracking", "wide", "growing", "loops"],
 )
 def test_a_runaway_file_ends_and_refuses_no_chip(text):
     assert answers(ARCH + text) == ["unknown", "yes"]
+
+
+@given(st.text(), st.text('()#[]="\\${}<>;: \nifset'))
+def test_no_characters_break_the_reader(anything, marks):
+    found = needs(f"{TARGET}target_compile_options(demo -O2)\n{marks}{anything}")
+    assert found.flags[0].flag == "-O2"
 
 
 def test_blocks_nest():

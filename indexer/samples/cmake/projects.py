@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from opref.indexer.paths import ancestors, within
 from opref.indexer.samples.cmake.syntax import Command, parse, walk
 from opref.indexer.samples.cmake.trace import LISTS, Trace, located, trace
-from opref.indexer.samples.model import within
 from opref.repos.chips import CHIPS
 
 ARCHS = tuple(dict.fromkeys(chip.arch for chip in CHIPS.values()))
@@ -38,8 +38,12 @@ def find_projects(roots: Sequence[str], texts: Mapping[str, str]) -> list[Projec
     def load(path: str) -> list[Command] | None:
         return parse(texts[path]) if path in texts else None
 
-    paths = sorted(path for path in texts if any(within(path, root) for root in roots))
+    paths = sorted(path for path in texts if path.partition("/")[0] in roots)
     folders = [posixpath.dirname(path) for path in paths if posixpath.basename(path) == LISTS]
+    below: dict[str, list[str]] = {}
+    for folder in folders:
+        for above in ("", *ancestors(folder)):
+            below.setdefault(above, []).append(folder)
     starts = sorted(folders, key=lambda folder: folder.count("/"))
     if any(
         within(located("", command.arguments[0].text), root)
@@ -53,13 +57,14 @@ def find_projects(roots: Sequence[str], texts: Mapping[str, str]) -> list[Projec
     for start in starts:
         if start in reached:
             continue
-        lists = [posixpath.join(f, LISTS) for f in folders if not start or within(f, start)]
-        text = "\n".join(texts[path] for path in [posixpath.join(start, LISTS), *lists])
+        lists = [posixpath.join(folder, LISTS) for folder in (start, *below.get(start, ()))]
+        text = "\n".join(texts[path] for path in lists)
         selectors = list(dict.fromkeys("".join(names) for names in _SELECTOR.findall(text)))
-        traces = {
-            arch: trace(start, dict.fromkeys(selectors, f"dav-{arch}"), load, paths)
-            for arch in ARCHS
-        }
+        if selectors:
+            given = {arch: dict.fromkeys(selectors, f"dav-{arch}") for arch in ARCHS}
+            traces = {arch: trace(start, given[arch], load, paths) for arch in ARCHS}
+        else:
+            traces = dict.fromkeys(ARCHS, trace(start, {}, load, paths))
         found = frozenset(folder for one in traces.values() for folder in one.stops)
         projects.append(Project(start, selectors, traces, found, load))
         reached |= found

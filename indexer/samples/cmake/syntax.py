@@ -30,10 +30,8 @@ class Command(NamedTuple):
     line: int
     #: What a block holds. The branches of an `if` are `elseif` and `else` commands in it.
     body: list[Command]
-
-    @property
-    def condition(self) -> str:
-        return " ".join(f'"{a.text}"' if a.quoted else a.text for a in self.arguments)
+    #: Its arguments as they are written, on one line.
+    condition: str = ""
 
     @property
     def text(self) -> str:
@@ -76,7 +74,8 @@ def _commands(text: str) -> Iterator[Command]:
         if depth:
             arguments.append(token)
         elif name.text.isidentifier():
-            yield Command(name.text.lower(), arguments, name.line, [])
+            written = " ".join(f'"{a.text}"' if a.quoted else a.text for a in arguments)
+            yield Command(name.text.lower(), arguments, name.line, [], written)
 
 
 def _tokens(text: str) -> Iterator[Argument]:

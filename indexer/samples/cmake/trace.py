@@ -16,8 +16,9 @@ from opref.indexer.samples.cmake.values import expand, holds, is_known, unknown
 from opref.indexer.samples.model import Evidence
 
 LISTS = "CMakeLists.txt"
-#: Bounds on the commands of one walk, and on nested calls, files and blocks.
-_MOST_COMMANDS = 100_000
+#: The work of one walk, in characters and files looked at. A command counts for some at least.
+_MOST_WORK, _COMMAND = 5_000_000, 100
+#: Of nested calls, files and blocks.
 _DEEPEST = 60
 
 
@@ -85,7 +86,7 @@ class _Walker:
         self._load = load
         self._paths = paths
         self._defined: dict[str, tuple[str, Command]] = {}
-        self._left = _MOST_COMMANDS
+        self._left = _MOST_WORK
 
     def enter(self, folder: str, parent: _Frame, stops: list[Stop]) -> None:
         path = posixpath.join(folder, LISTS)
@@ -102,7 +103,7 @@ class _Walker:
         """True if the commands certainly return from a function or an included file."""
         frame = frame._replace(depth=frame.depth + 1)
         for command in commands:
-            self._left -= 1
+            self._left -= _COMMAND + len(command.condition) + len(frame.variables)
             if self._left < 0 or frame.depth > _DEEPEST:
                 return False
             if self._command(command, frame):
@@ -118,6 +119,7 @@ class _Walker:
             return self._if(command, frame)
         arguments = expand(command.arguments, frame.variables)
         words = [argument.text for argument in arguments]
+        self._left -= sum(map(len, words)) + len(words)
         evidence = Evidence(frame.path, command.line, command.text)
         if name == "return" and not frame.top:
             return not frame.when
@@ -135,6 +137,7 @@ class _Walker:
         return False
 
     def _if(self, command: Command, frame: _Frame) -> bool:
+        self._left -= len(command.body)
         branches: list[tuple[Command, list[Command]]] = [(command, [])]
         for inner in command.body:
             if inner.name in ("elseif", "else"):
@@ -150,6 +153,9 @@ class _Walker:
             cited = command if otherwise else head
             cause = frame.cause if frame.in_call else Evidence(frame.path, cited.line, cited.text)
             when = " AND ".join(undecided if value else [*undecided, head.condition])
+            self._left -= len(when)
+            if self._left < 0:
+                break
             returned = self._run(body, frame._replace(when=when, cause=cause))
             if value:
                 return returned
@@ -166,6 +172,7 @@ class _Walker:
         elif items[:1] in (["RANGE"], ["IN"]):
             items = [unknown(name)]
         for item in items:
+            self._left -= _COMMAND
             frame.variables[name] = item
             if self._left < 0 or self._run(command.body, frame):
                 return True
@@ -211,6 +218,7 @@ class _Walker:
             case ["list", "APPEND", key, *rest]:
                 added = [unknown(key)] if frame.when else rest
                 variables[key] = ";".join(filter(None, [variables.get(key), *added]))
+                self._left -= len(variables[key])
                 return
             case ["file", "GLOB" | "GLOB_RECURSE", key, *patterns]:
                 value = ";".join(self._glob(patterns, frame.folder, words[0] != "GLOB"))
@@ -231,6 +239,7 @@ class _Walker:
     def _glob(self, patterns: list[str], folder: str, deep: bool) -> list[str]:
         found = []
         for pattern in (located(folder, pattern) for pattern in patterns if is_known(pattern)):
-            paths = fnmatch.filter(self._paths, pattern)
+            self._left -= len(self._paths)
+            paths = fnmatch.filter(self._paths, pattern) if self._left > 0 else []
             found += ["/" + p for p in paths if deep or p.count("/") == pattern.count("/")]
         return found

@@ -17,7 +17,10 @@ Variables = Mapping[str, str]
 
 _REFERENCE = re.compile(r"\$\{([^${}]*)\}")
 _INNERMOST = re.compile(r"\$<([^<>:]*)(?::([^<>]*))?>")
+_NESTED = re.compile(r"\$\{\w*\$\{")
+#: What the references of one command may expand to. A value that doubles would fill the memory.
 _LONGEST = 20_000
+_DEEPEST = 8
 _FALSE = frozenset({"", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"})
 _UNARY = frozenset("DEFINED EXISTS TARGET COMMAND POLICY TEST IS_DIRECTORY IS_ABSOLUTE".split())
 _NUMERIC = {
@@ -40,15 +43,26 @@ def is_known(value: str) -> bool:
 def expand(arguments: Iterable[Argument], variables: Variables) -> list[Argument]:
     """Substitutes variables, and splits the lists that are not quoted."""
     out = []
+    room = _LONGEST
     for argument in arguments:
-        text = argument.text
-        # The second pass is for a reference within a reference.
-        for _ in range(2 if re.search(r"\$\{\w*\$\{", text) else 1):
-            text = _REFERENCE.sub(lambda match: variables.get(match[1], match[0]), text)
-            text = text if len(text) <= _LONGEST else unknown("")
-        parts = [text] if argument.quoted else filter(None, text.split(";"))
-        out += [argument._replace(text=part) for part in parts]
+        text, quoted, line = argument
+        if "${" in text:
+            # The second pass is for a reference within a reference.
+            for _ in range(2 if _NESTED.search(text) else 1):
+                text = _substituted(text, variables, room)
+            room -= len(text)
+        elif text and ";" not in text:
+            out.append(argument)
+            continue
+        parts = [text] if quoted else filter(None, text.split(";"))
+        out += [Argument(part, quoted, line) for part in parts]
     return out
+
+
+def _substituted(text: str, variables: Variables, room: int) -> str:
+    parts = _REFERENCE.split(text)
+    parts[1::2] = [variables.get(name, unknown(name)) for name in parts[1::2]]
+    return "".join(parts) if sum(map(len, parts)) <= room else unknown("")
 
 
 def holds(arguments: list[Argument], variables: Variables) -> Truth:
@@ -67,8 +81,10 @@ def holds(arguments: list[Argument], variables: Variables) -> Truth:
 
 def generate(text: str) -> str:
     """Resolves generator expressions for the device compiler. Undecided parts are dropped."""
-    for _ in range(8):
-        text = _INNERMOST.sub(lambda match: _generated(match[1], match[2] or ""), text)
+    for _ in range(_DEEPEST):
+        text, count = _INNERMOST.subn(lambda match: _generated(match[1], match[2] or ""), text)
+        if not count:
+            break
     return text
 
 

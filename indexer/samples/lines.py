@@ -1,0 +1,65 @@
+"""A page as lines that can be cited, each with what the headings above it are about."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from opref.indexer.markdown.model import Block, Document
+from opref.indexer.markdown.scopes import plain
+from opref.indexer.quoting import clipped, flat
+from opref.indexer.samples.model import Evidence
+
+SUPPORT = re.compile(
+    r"(?<!不)(?:支持|适用)的?\s*(?:产品|架构|范围|规格|硬件|芯片|平台|型号|AI处理器|CANN)"
+    r"|产品支持情况|环境要求|运行环境与约束|(?<!un)supported\s+(?:product|arch|hardware|platform|chip|CANN)"
+    r"|^\W*requirements",
+    re.IGNORECASE,
+)
+MEASURING = re.compile(
+    r"实验|实测|测试|采集|性能|验证|校验|比对|测量|measur|test|benchmark|performance|verif",
+    re.IGNORECASE,
+)
+#: The characters of a line that are read, and of those, that are quoted.
+_READ, _QUOTED = 2000, 200
+
+Topic = Literal["support", "measuring", "other"]
+
+
+class Line(NamedTuple):
+    """A line of prose or code, or a table's row."""
+
+    text: str
+    path: str
+    number: int
+    context: Topic
+    block: Block
+
+    @property
+    def evidence(self) -> Evidence:
+        return cite(self.path, self.number, self.text)
+
+
+def cite(path: str, line: int, text: str) -> Evidence:
+    return Evidence(path, line, clipped(flat(text), _QUOTED))
+
+
+def lines_of(page: Document) -> Iterator[Line]:
+    above: list[Block] = []
+    context: Topic = "other"
+    for block in page.blocks:
+        if block.kind == "heading":
+            above = [*(heading for heading in above if heading.depth < block.depth), block]
+            context = _topic([heading.text for heading in above if heading.depth > 1])
+            continue
+        content = plain(block.content)
+        parts = [content.replace("\n", " ")] if block.cells else content.split("\n")
+        for number, text in enumerate(parts, block.line + (block.kind == "code")):
+            yield Line(text.strip()[:_READ], page.path, min(number, block.end), context, block)
+
+
+def _topic(titles: Sequence[str]) -> Topic:
+    if titles and SUPPORT.search(titles[-1]):
+        return "support"
+    return "measuring" if any(map(MEASURING.search, titles)) else "other"
