@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -18,7 +19,8 @@ _COMMENT_OR_LITERAL = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_DIRECTIVE = re.compile(r"^[ \t]*+#[ \t]*+(\w*)((?:[^\n\\]++|\\[ \t]*\n|\\)*+)", re.MULTILINE)
+#: For text that has a line break put before it: a literal start is sought much faster than `^`.
+_DIRECTIVE = re.compile(r"\n[ \t]*+#[ \t]*+(\w*)((?:[^\n\\]++|\\[ \t]*\n|\\)*+)")
 _ARGUMENTS = r"\((?:[^(){};]++|\((?:[^(){};]++|\([^(){};]*+\))*+\))*+\)"
 #: Ascend's qualifiers are told by their form, `__name__`, because each release adds some. Those in
 #: capitals are values (`__LINE__`) unless a declaration or a block follows.
@@ -72,20 +74,24 @@ class Lines:
     """Turns offsets into lines and columns."""
 
     def __init__(self, text: str) -> None:
-        self._starts = [0, *(match.end() for match in re.finditer("\n", text))]
+        self._starts = [0, *accumulate(len(line) + 1 for line in text.split("\n")[:-1])]
 
     def line(self, offset: int) -> int:
         return bisect_right(self._starts, offset)
 
     def column(self, offset: int) -> int:
-        return offset - self._starts[self.line(offset) - 1] + 1
+        return self.place(offset)[1]
+
+    def place(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._starts, offset)
+        return line, offset - self._starts[line - 1] + 1
 
 
 def blank(text: str) -> Blanked:
     bare, code = _without_comments(_ODD_SPACE.sub(" ", text))
     directives = [
-        Directive(match[1], bare[match.start(2) : match.end()], match.start(), match.end())
-        for match in _DIRECTIVE.finditer(code)
+        Directive(each[1], bare[each.start(2) - 1 : each.end() - 1], each.start(), each.end() - 1)
+        for each in _DIRECTIVE.finditer("\n" + code)
     ]
     spans = [(directive.start, directive.end) for directive in directives]
     code = _EXTENSION.sub(lambda match: " " * len(match[0]), erase(code, spans))
@@ -139,8 +145,8 @@ def match_brackets(code: str) -> tuple[dict[int, int], bool]:
     braces: list[int] = []
     rounds: list[int] = []
     balanced = True
-    for match in _BRACKET.finditer(code):
-        bracket, at = match[0], match.start()
+    for at in map(re.Match.start, _BRACKET.finditer(code)):
+        bracket = code[at]
         if bracket == "(":
             rounds.append(at)
         elif bracket == ")":

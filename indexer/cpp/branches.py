@@ -83,11 +83,11 @@ class Branches:
                 self._close(stack.pop(), directive)
 
     def guard(self, offset: int) -> Guard:
-        return self._at(offset).guard
+        return self._current[bisect_right(self._offsets, offset) - 1].guard
 
     def is_dead(self, offset: int) -> bool:
         """Whether no build compiles the place, as under `#if 0`."""
-        return self._at(offset).dead
+        return self._current[bisect_right(self._offsets, offset) - 1].dead
 
     def changes(self) -> Iterator[tuple[int, Guard]]:
         return zip(self._offsets, (branch.guard for branch in self._current), strict=True)
@@ -102,9 +102,6 @@ class Branches:
     def unread(self) -> list[Span]:
         branches = [branch for branch in self._current if not (branch.read or branch.dead)]
         return [(branch.start, branch.end) for branch in branches]
-
-    def _at(self, offset: int) -> _Branch:
-        return self._current[bisect_right(self._offsets, offset) - 1]
 
     def _open(self, group: _Group, directive: Directive, following: list[Directive]) -> None:
         text = " ".join(directive.rest.replace("\\", " ").split())

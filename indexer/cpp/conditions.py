@@ -15,6 +15,11 @@ _TOKEN = re.compile(r"\w+|&&|\|\||[<>=!]=|<<|>>|\S")
 _NUMBER = re.compile(r"(0[xX][0-9a-fA-F]{1,16}|\d{1,20})[uUlL]*")
 _MODE_MACRO = re.compile(r"__DAV_([A-Z]\d{3}|\d{3}R\d)(_\w+)?__")
 _DEBUG_MACRO = re.compile(r"DEBUG|DFX|_TEST|_OOM|_TRACE|TIME_STAMP")
+#: A name that means nothing to any of the builds below.
+_OTHER_NAME = re.compile(
+    r"\b(?!(?:defined|true|false|__cplusplus|__NPU_ARCH__|__CCE_AICORE__)\b|__DAV_"
+    rf"|\w*?(?:{_DEBUG_MACRO.pattern}))[A-Za-z_]\w*+"
+)
 _LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
 _PRECEDENCE = {sign: level for level, signs in enumerate(_LEVELS) for sign in signs.split()}
 _OPERATIONS: dict[str, Callable[[int, int], int]] = {
@@ -55,6 +60,12 @@ class Outcome(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def evaluate(condition: str) -> Outcome:
+    # Every include guard has a name of its own, and one unknown name is as good as another.
+    return _evaluate(_OTHER_NAME.sub("_", condition))
+
+
+@lru_cache(maxsize=1024)
+def _evaluate(condition: str) -> Outcome:
     tokens = _TOKEN.findall(condition)
     chips = {chip.id: _truth(tokens, partial(_on_chip, chip)) for chip in CHIPS.values()}
     host, release = _truth(tokens, _on_host), _truth(tokens, _in_release)

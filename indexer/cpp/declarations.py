@@ -11,7 +11,7 @@ from opref.indexer.cpp.blanking import Lines, erase
 from opref.indexer.cpp.branches import Branches
 from opref.indexer.cpp.declarators import argument_range, parameters, unwrap, written_type
 from opref.indexer.cpp.outline import Piece, Shape
-from opref.indexer.cpp.records import DIRECTIVE, UNKNOWN, Declaration, Kind, qualify
+from opref.indexer.cpp.records import DIRECTIVE, UNKNOWN, Declaration, Kind, Parameter, qualify
 from opref.indexer.cpp.spelling import looks_like_macro, split_list, split_template, squeeze
 from opref.indexer.cpp.syntax import Fragment, Node
 
@@ -46,6 +46,7 @@ class Reading(NamedTuple):
     code: str
     lines: Lines
     branches: Branches
+    known_parameters: dict[str, Parameter]
 
 
 class Declared(NamedTuple):
@@ -53,13 +54,15 @@ class Declared(NamedTuple):
     #: The piece's code, without the macros that kept it from parsing.
     code: str
     understood: bool = True
+    #: The tree of `code`, if reading the declarations took one.
+    fragment: Fragment | None = None
 
 
 def declare(reading: Reading, piece: Piece) -> Declared:
-    code = reading.code[piece.start : piece.body]
     reader = _Reader(reading, piece)
     if piece.shape is Shape.DECLARATION:
         return reader.leaf()
+    code = reading.code[piece.start : piece.body]
     return Declared(list(reader.structure()), code, piece.shape is not Shape.TOO_DEEP)
 
 
@@ -74,23 +77,16 @@ class _Reader:
         signature = squeeze(written).rstrip("; ")
         if len(signature) > MAX_SIGNATURE and piece.shape is not Shape.MACRO_USE:
             signature = signature[:MAX_SIGNATURE] + " ..."
-        self._common = Declaration(
-            Kind.OPAQUE,
-            UNKNOWN,
-            self._scope,
-            first_line=reading.lines.line(first),
-            last_line=reading.lines.line(max(piece.start, piece.end - 1)),
-            signature=signature,
-            template_parameters=piece.template_parameters,
-            is_public=piece.context.is_public,
-        )
+        self._signature = signature
+        self._first_line = reading.lines.line(first)
+        self._last_line = reading.lines.line(max(piece.start, piece.end - 1))
 
     def structure(self) -> Iterator[Declaration]:
         piece = self._piece
         if piece.shape is Shape.NAMESPACE and piece.name:
             scope = self._scope
             for name in piece.name.split("::"):
-                yield self._new(Kind.NAMESPACE, name, piece.core)._replace(scope=scope)
+                yield self._new(Kind.NAMESPACE, name, piece.core, scope=scope)
                 scope = qualify(scope, name)
             if piece.keyword:
                 yield self._new(Kind.USING_DIRECTIVE, DIRECTIVE, piece.core, piece.name)
@@ -109,7 +105,7 @@ class _Reader:
         piece, code = self._piece, self._reading.code
         head = code[piece.core : piece.body]
         found: list[Declaration] = []
-        understood = True
+        understood, fragment = True, None
         if not _NO_NAME.match(head):
             repaired = self._repair(head)
             if repaired is None:
@@ -118,7 +114,7 @@ class _Reader:
                 head, fragment = repaired
                 found = [each for node in fragment.nodes for each in self._read(fragment, node)]
         whole = code[piece.start : piece.core] + head + code[piece.body : piece.end]
-        return Declared(found, whole, understood)
+        return Declared(found, whole, understood, fragment if whole == head else None)
 
     def _repair(self, head: str) -> tuple[str, Fragment] | None:
         """Parses the head, if need be without a macro that stands for a qualifier."""
@@ -149,8 +145,8 @@ class _Reader:
             if before.endswith("::"):
                 return  # Defined out of line, so it is declared elsewhere.
             if before and match[1] not in _NOT_FUNCTIONS and not looks_like_macro(match[1]):
-                found = self._new(Kind.FUNCTION, match[1], self._piece.core + match.start())
-                yield found._replace(is_definition=self._piece.body < self._piece.end)
+                at, has_body = self._piece.core + match.start(), self._piece.body < self._piece.end
+                yield self._new(Kind.FUNCTION, match[1], at, is_definition=has_body)
                 return
         yield self._new(Kind.OPAQUE, UNKNOWN, self._piece.core)
 
@@ -189,33 +185,29 @@ class _Reader:
             if declarator.name is None:
                 continue
             name, at = fragment.text(declarator.name), fragment.start(declarator.name)
+            type_ = base + declarator.suffix
             if is_typedef:
                 if name != base:
-                    yield self._new(Kind.ALIAS, name, at, base + declarator.suffix)
+                    yield self._new(Kind.ALIAS, name, at, type_)
             elif declarator.function or "operator" in name.replace(":", " ").split():
-                found = self._named(Kind.FUNCTION, name, at, base + declarator.suffix)
-                yield self._function(found, fragment, declarator.function)
+                yield self._function(fragment, declarator.function, name, at, type_)
             elif declarator.name.type != "structured_binding_declarator":
                 kind = Kind.FIELD if self._piece.context.in_class else Kind.VARIABLE
-                yield self._named(kind, name, at, base + declarator.suffix)
+                yield self._named(kind, name, at, type_)
 
-    def _function(self, found: Declaration, fragment: Fragment, node: Node | None) -> Declaration:
-        listed = parameters(fragment, node, self._reading.bare) if node else ()
-        least, most = argument_range(listed)
-        result = found.type
-        if node and node.named_children[-1].type == "trailing_return_type":
-            result = squeeze(fragment.text(node.named_children[-1])[2:])
-        if found.name == found.scope.rpartition("::")[2] and (
-            self._piece.context.in_class or not result
-        ):
-            found, result = found._replace(kind=Kind.CONSTRUCTOR), ""
-        return found._replace(
-            type=result,
-            parameters=listed,
-            min_arguments=least,
-            max_arguments=most,
-            is_definition=self._piece.body < self._piece.end,
-        )
+    def _function(
+        self, fragment: Fragment, node: Node | None, written: str, at: int, result: str
+    ) -> Declaration:
+        reading, piece = self._reading, self._piece
+        listed = parameters(fragment, node, reading.bare, reading.known_parameters) if node else ()
+        if node and (last := node.named_children[-1]).type == "trailing_return_type":
+            result = squeeze(fragment.text(last)[2:])
+        kind, (scope, name) = Kind.FUNCTION, _split_name(written, self._scope)
+        if name == scope.rpartition("::")[2] and (piece.context.in_class or not result):
+            kind, result = Kind.CONSTRUCTOR, ""
+        at += max(0, written.rfind(name))
+        has_body = piece.body < piece.end
+        return self._new(kind, name, at, result, scope=scope, listed=listed, is_definition=has_body)
 
     def _tag(self, fragment: Fragment, node: Node, name: str = "") -> Iterator[Declaration]:
         """An enum, or a class that is only announced."""
@@ -258,38 +250,63 @@ class _Reader:
 
     def _named(self, kind: Kind, written: str, at: int, type_: str = "") -> Declaration:
         """A declaration whose name may be qualified, or have template arguments."""
-        path, *operator = re.split(r"\boperator\b", written, maxsplit=1)
-        owner, _, name = split_template(re.sub(r"\btemplate\b", "", path))[0].rpartition("::")
-        if operator:
-            sign = squeeze(operator[0])
-            name = (
-                f"operator {sign.partition('(')[0].strip()}"
-                if sign[:1].isalpha()
-                else "operator" + sign.replace(" ", "")
-            )
-        outer = self._scope.split("::")
-        first = owner.partition("::")[0]
-        if owner.startswith("::"):
-            outer = []
-        elif owner and first in outer:
-            outer = outer[: outer.index(first)]
-        scope = qualify("::".join(outer), owner.strip(":"))
-        at += max(0, written.rfind(name))
-        return self._new(kind, name, at, type_)._replace(scope=scope)
+        scope, name = _split_name(written, self._scope)
+        return self._new(kind, name, at + max(0, written.rfind(name)), type_, scope=scope)
 
-    def _new(self, kind: Kind, name: str, at: int, type_: str = "") -> Declaration:
-        deprecated = _deprecation(self._common.signature)
+    def _new(
+        self,
+        kind: Kind,
+        name: str,
+        at: int,
+        type_: str = "",
+        *,
+        scope: str | None = None,
+        listed: tuple[Parameter, ...] | None = None,
+        is_definition: bool = True,
+    ) -> Declaration:
+        deprecated = _deprecation(self._signature)
         if deprecated is None and "deprecated" in self._comment:
             notice = rf"\b{re.escape(name)} (?:has been|is) deprecated\b[^\n*]*"
             deprecated = match[0].strip() if (match := re.search(notice, self._comment)) else None
-        return self._common._replace(
-            kind=kind,
-            name=name,
-            type=type_,
-            line=min(self._reading.lines.line(at), self._common.last_line),
-            guard=self._reading.branches.guard(at),
+        return Declaration(
+            kind,
+            name,
+            self._scope if scope is None else scope,
+            min(self._reading.lines.line(at), self._last_line),
+            self._first_line,
+            self._last_line,
+            self._signature,
+            self._reading.branches.guard(at),
+            is_definition,
+            type_,
+            listed,
+            *argument_range(listed),
+            self._piece.template_parameters,
+            is_public=self._piece.context.is_public,
             deprecated=deprecated,
         )
+
+
+def _split_name(written: str, around: str) -> tuple[str, str]:
+    """The scope and the short name that a declarator stands for, in the scope around it."""
+    if written.isidentifier() and written not in ("operator", "template"):
+        return around, written
+    path, *operator = re.split(r"\boperator\b", written, maxsplit=1)
+    owner, _, name = split_template(re.sub(r"\btemplate\b", "", path))[0].rpartition("::")
+    if operator:
+        sign = squeeze(operator[0])
+        name = (
+            f"operator {sign.partition('(')[0].strip()}"
+            if sign[:1].isalpha()
+            else "operator" + sign.replace(" ", "")
+        )
+    outer = around.split("::")
+    first = owner.partition("::")[0]
+    if owner.startswith("::"):
+        outer = []
+    elif owner and first in outer:
+        outer = outer[: outer.index(first)]
+    return qualify("::".join(outer), owner.strip(":")), name
 
 
 def _body(node: Node) -> Node | None:

@@ -24,8 +24,8 @@ class Declarator(NamedTuple):
 def unwrap(node: Node | None) -> Declarator:
     suffix = ""
     function = value = None
-    while node is not None and node.type.endswith("_declarator"):
-        form = node.type.removeprefix("abstract_").removesuffix("_declarator")
+    while node is not None and (form := node.type).endswith("_declarator"):
+        form = form.removeprefix("abstract_").removesuffix("_declarator")
         if form == "init":
             value = node.child_by_field_name("value")
         elif form == "function":
@@ -50,30 +50,38 @@ def written_type(fragment: Fragment, declaration: Node) -> str:
     return squeeze(fragment.text(node))
 
 
-def parameters(fragment: Fragment, function: Node, text: str) -> tuple[Parameter, ...]:
-    """A pack, or C's `...`, has a type that ends in `...`. Defaults are read from `text`."""
+def parameters(
+    fragment: Fragment, function: Node, text: str, known: dict[str, Parameter]
+) -> tuple[Parameter, ...]:
+    """A pack, or C's `...`, has a type that ends in `...`. Defaults are read from `text`.
+
+    A file's functions share most of their parameters: `known` keeps them by their code.
+    """
     found = []
     listed = function.child_by_field_name("parameters")
     for node in listed.children if listed else ():
-        if node.type == "...":
+        if node.is_named:
+            code = fragment.text(node)
+            if code not in known or known[code].default:
+                known[code] = _parameter(fragment, node, text)
+            found.append(known[code])
+        elif node.type == "...":
             found.append(Parameter("..."))
-        elif node.is_named:
-            declarator = unwrap(node.child_by_field_name("declarator"))
-            pack = "..." if node.type == "variadic_parameter_declaration" else ""
-            default = ""
-            if node.child_by_field_name("default_value"):
-                default = text[fragment.start(node) : fragment.end(node)].partition("=")[2]
-            found.append(
-                Parameter(
-                    written_type(fragment, node) + declarator.suffix + pack,
-                    fragment.text(declarator.name),
-                    squeeze(default),
-                )
-            )
-    return () if found == [Parameter("void")] else tuple(found)
+    return () if found == [("void", "", "")] else tuple(found)
 
 
-def argument_range(listed: tuple[Parameter, ...]) -> tuple[int, int | None]:
-    fixed = [each for each in listed if not each.type.endswith("...")]
-    required = sum(not each.default for each in fixed)
-    return required, len(fixed) if len(fixed) == len(listed) else None
+def _parameter(fragment: Fragment, node: Node, text: str) -> Parameter:
+    declarator = unwrap(node.child_by_field_name("declarator"))
+    pack = "..." if node.type == "variadic_parameter_declaration" else ""
+    default = ""
+    if node.child_by_field_name("default_value"):
+        default = squeeze(text[fragment.start(node) : fragment.end(node)].partition("=")[2])
+    type_ = written_type(fragment, node) + declarator.suffix + pack
+    return Parameter(type_, fragment.text(declarator.name), default)
+
+
+def argument_range(listed: tuple[Parameter, ...] | None) -> tuple[int, int | None]:
+    if listed is None:
+        return 0, None
+    defaults = [each.default for each in listed if not each.type.endswith("...")]
+    return defaults.count(""), len(defaults) if len(defaults) == len(listed) else None

@@ -19,6 +19,8 @@ _STATEMENT = re.compile(
         )""",
     re.VERBOSE,
 )
+#: A longer value of an assignment is not searched for parameters.
+_MAX_VALUE = 4000
 _ENDS = re.compile(r"\s*;")
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _KEYWORDS = frozenset({"if", "for", "while", "switch", "return", "sizeof", "static_assert"})
@@ -31,20 +33,21 @@ def forwards(
     derived = {parameter.name for parameter in caller.parameters or ()}
     at = piece.body
     while match := _STATEMENT.search(code, at, piece.end):
-        at, callee = match.end(), match["callee"]
-        if match["target"] and (names := _WORD.findall(match["target"])):
-            value = code[match.end("target") : code.find(";", match.end("target"), piece.end) + 1]
-            if not derived.isdisjoint(_WORD.findall(value)):
+        at, (target, callee) = match.end(), match.group("target", "callee")
+        if target and (names := _WORD.findall(target)) and names[-1] not in derived:
+            start = match.end("target")
+            end = code.find(";", start, min(start + _MAX_VALUE, piece.end)) + 1
+            if not derived.isdisjoint(_WORD.findall(code, start, end)):
                 derived.add(names[-1])
         close = partners.get(at - 1) if callee else None
         if close is None:
             continue
         # What stands in a condition, or among a macro's arguments, is a check and not the work.
-        arguments, at = code[at:close], close
+        start, at = at, close
         if callee in _KEYWORDS or looks_like_macro(callee) or callee.endswith("_cast"):
             continue
         if _ENDS.match(code, close + 1):
-            items = split_list(arguments)
+            items = split_list(code[start:close])
             yield Forward(
                 caller_line=caller.line,
                 callee=callee,

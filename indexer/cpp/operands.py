@@ -12,6 +12,8 @@ from opref.indexer.cpp.syntax import Fragment, Node
 #: A longer chain of members and calls is not followed.
 _MAX_STEPS = 16
 _LITERALS = {"true": "bool", "false": "bool", "char_literal": "char", "string_literal": "char*"}
+_HOPELESS, _INT, _FLOAT = Operand(), Operand("int"), Operand("float")
+_FRACTION = re.compile(r"-?(\d*\.|\d+[eE])")
 _CAST = re.compile(r"\w+_cast\s*<(.*)>", re.DOTALL)
 _NAMES = ("identifier", "qualified_identifier", "template_function")
 _INNER = {
@@ -33,6 +35,8 @@ class Locals(NamedTuple):
 
 def split_name(node: Node | None) -> list[tuple[Node, Node | None]]:
     """The parts of a qualified name, each with its list of template arguments."""
+    if node is not None and not node.child_count:
+        return [(node, None)]
     parts = []
     while node is not None:
         part: Node | None = node
@@ -51,19 +55,20 @@ def split_name(node: Node | None) -> list[tuple[Node, Node | None]]:
 def operand(fragment: Fragment, node: Node | None, names: Locals) -> Operand:
     steps: list[str] = []
     while node is not None and len(steps) <= _MAX_STEPS:
-        if node.type == "parenthesized_expression":
+        form = node.type
+        if form == "parenthesized_expression":
             node = node.named_child(0)
-        elif node.type in _INNER:
+        elif form in _INNER:
             steps[:0] = _steps(fragment, node, names)
-            node = node.child_by_field_name(_INNER[node.type])
+            node = node.child_by_field_name(_INNER[form])
         else:
             if steps[:1] == ["()"] and (cast := _CAST.fullmatch(fragment.text(node))):
                 return Operand(names.expand(squeeze(cast[1])), steps=tuple(steps[1:]))
             root = _root(fragment, node, names)
-            if root == Operand() or len(root.steps) > _MAX_STEPS:
+            if root == _HOPELESS or len(root.steps) > _MAX_STEPS:
                 break
-            return root._replace(steps=(*root.steps, *steps)) if steps else root
-    return Operand()
+            return Operand(root.type, root.name, (*root.steps, *steps)) if steps else root
+    return _HOPELESS
 
 
 def _steps(fragment: Fragment, node: Node, names: Locals) -> list[str]:
@@ -80,15 +85,14 @@ def _steps(fragment: Fragment, node: Node, names: Locals) -> list[str]:
 
 
 def _root(fragment: Fragment, node: Node, names: Locals) -> Operand:
-    form, text = node.type, fragment.text(node)
+    form = node.type
     if form in _NAMES:
-        if text in names.values:
-            return names.values[text]
-        return Operand(name=names.expand(squeeze(text)))
+        text = fragment.text(node)
+        return names.values.get(text) or Operand("", names.expand(squeeze(text)))
     if form == "this":
         return Operand(name="this")
     if form == "number_literal":
-        return Operand("float" if re.match(r"-?(\d*\.|\d+[eE])", text) else "int")
+        return _FLOAT if _FRACTION.match(fragment.text(node)) else _INT
     if form in ("cast_expression", "compound_literal_expression"):
         return Operand(names.expand(squeeze(fragment.text(node.child_by_field_name("type")))))
-    return Operand(_LITERALS.get(form, ""))
+    return Operand(_LITERALS[form]) if form in _LITERALS else _HOPELESS

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from opref.indexer.cpp.blanking import match_brackets
@@ -110,8 +111,7 @@ class Outline:
             close = angle_end(self._code, template.end())
             if close is None or close > end:
                 break
-            items = split_list(self._code[template.end() + 1 : close - 1])
-            parameters = tuple(map(_template_parameter, items))
+            parameters = _template_parameters(self._code[template.end() + 1 : close - 1])
             at = self._skip_space(close, end)
         return at, parameters
 
@@ -228,6 +228,11 @@ class Outline:
     def _skip_space(self, at: int, end: int) -> int:
         space = _SPACE.match(self._code, at, end)
         return space.end() if space else at
+
+
+@lru_cache(maxsize=512)
+def _template_parameters(listed: str) -> tuple[Parameter, ...]:
+    return tuple(map(_template_parameter, split_list(listed)))
 
 
 def _template_parameter(text: str) -> Parameter:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from opref.indexer.cpp.blanking import Directive, Lines, Span, blank, erase, flatten_macro_arguments
 from opref.indexer.cpp.branches import Branches
-from opref.indexer.cpp.declarations import MAX_SIGNATURE, Reading, declare
+from opref.indexer.cpp.declarations import MAX_SIGNATURE, Declared, Reading, declare
 from opref.indexer.cpp.declarators import argument_range
 from opref.indexer.cpp.forwards import forwards
 from opref.indexer.cpp.outline import Context, Outline, Piece, Shape
@@ -27,6 +27,7 @@ from opref.indexer.cpp.spelling import split_list, squeeze
 from opref.indexer.cpp.syntax import Fragment
 
 _INCLUDE = re.compile(r'\s*(?:"([^"\n]+)"|<([^>\n]+)>)')
+_CONTINUATION = re.compile(r"\\[ \t]*\n")
 _DEFINE = re.compile(r"\s*(\w+)(?:\(([^()]*)\))?(.*)", re.DOTALL)
 #: What marks a function as device code.
 DEVICE = re.compile(r"\b__(?:global|aicore|aicpu|vector|cube|mix|callee|sim[dt]_\w+)__\b")
@@ -41,7 +42,7 @@ def parse(text: str, *, with_references: bool = True, context: Context = _FILE) 
     """
     blanked = blank(text)
     lines, branches = Lines(text), Branches(blanked)
-    whole = Reading(text, blanked.bare, blanked.code, lines, branches)
+    whole = Reading(text, blanked.bare, blanked.code, lines, branches, {})
     found = _Collector(with_references)
     for number, hidden in enumerate(branches.readings()):
         reading = whole._replace(bare=erase(whole.bare, hidden), code=erase(whole.code, hidden))
@@ -90,26 +91,18 @@ class _Collector:
         self.declarations += declared.declarations
         if not declared.understood:
             self.unparsed.append((piece.start, piece.body))
-        function = next(
-            (each for each in declared.declarations if each.parameters is not None), None
-        )
+        functions = [each for each in declared.declarations if each.parameters is not None]
+        function = functions[0] if functions else None
         if self._with_references:
             if piece.shape not in (Shape.NAMESPACE, Shape.DECLARATORS, Shape.TOO_DEEP):
-                code = flatten_macro_arguments(declared.code, outline.partners, piece.start)
-                self._add_references(reading, piece, code, function)
+                self._add_references(reading, piece, _tree(declared, outline, piece), function)
         elif function and function.is_definition:
             self.forwards += forwards(reading, outline.partners, piece, function)
 
     def _add_references(
-        self, reading: Reading, piece: Piece, code: str, function: Declaration | None
+        self, reading: Reading, piece: Piece, fragment: Fragment, function: Declaration | None
     ) -> None:
-        if piece.shape is Shape.CLASS:
-            code += "{} _;" if code.startswith("typedef") else "{};"
-        elif not code.endswith((";", "}")):
-            code += ";"
         context = piece.context
-        is_member = context.in_class and piece.shape is Shape.DECLARATION
-        fragment = Fragment(code, piece.start, member=is_member)
         if fragment.has_error:
             errors = [(fragment.start(node), fragment.end(node)) for node in fragment.errors()]
             self.unparsed += errors or [(piece.start, piece.end)]
@@ -126,11 +119,26 @@ class _Collector:
     def _keep(self, reference: Reference) -> None:
         place = reference.line, reference.column
         earlier = self.references.setdefault(place, reference)
+        if earlier is reference:
+            return
         if earlier.doubtful and not reference.doubtful:
             self.references[place] = reference
         elif len(earlier.arguments or ()) != len(reference.arguments or ()):
             # An #if among the arguments: their number depends on the build.
             self.references[place] = earlier._replace(arguments=None)
+
+
+def _tree(declared: Declared, outline: Outline, piece: Piece) -> Fragment:
+    """That of a whole piece, but for the members of a class."""
+    code = flatten_macro_arguments(declared.code, outline.partners, piece.start)
+    if piece.shape is Shape.CLASS:
+        code += "{} _;" if code.startswith("typedef") else "{};"
+    elif not code.endswith((";", "}")):
+        code += ";"
+    elif declared.fragment and code == declared.code and code.endswith(";"):
+        return declared.fragment
+    is_member = piece.context.in_class and piece.shape is Shape.DECLARATION
+    return Fragment(code, piece.start, member=is_member)
 
 
 def _includes(reading: Reading, directives: list[Directive]) -> Iterator[Include]:
@@ -149,7 +157,7 @@ def _includes(reading: Reading, directives: list[Directive]) -> Iterator[Include
 
 def _macros(reading: Reading, directives: list[Directive]) -> Iterator[Declaration]:
     for directive in directives:
-        text = re.sub(r"\\[ \t]*\n", " ", directive.rest) if directive.name == "define" else ""
+        text = _CONTINUATION.sub(" ", directive.rest) if directive.name == "define" else ""
         if not (match := _DEFINE.match(text)):
             continue
         listed = None
@@ -158,7 +166,7 @@ def _macros(reading: Reading, directives: list[Directive]) -> Iterator[Declarati
                 Parameter("..." * name.endswith("..."), name.strip(". ") or "__VA_ARGS__")
                 for name in split_list(match[2])
             )
-        least, most = argument_range(listed) if listed is not None else (0, None)
+        least, most = argument_range(listed)
         signature = squeeze(f"#define {text}")
         line = reading.lines.line(directive.start)
         yield Declaration(

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from typing import ClassVar
 
 from opref.indexer.cpp.declarations import Reading
@@ -14,14 +13,8 @@ from opref.indexer.cpp.records import UNKNOWN, Operand, Reference, Role
 from opref.indexer.cpp.spelling import looks_like_macro, split_list, squeeze
 from opref.indexer.cpp.syntax import Fragment, Node
 
-_NAMES = (
-    "identifier",
-    "type_identifier",
-    "namespace_identifier",
-    "qualified_identifier",
-    "template_function",
-    "template_type",
-)
+_PLAIN_NAMES = ("identifier", "type_identifier", "namespace_identifier")
+_NAMES = (*_PLAIN_NAMES, "qualified_identifier", "template_function", "template_type")
 _BLOCKS = (
     "compound_statement",
     "for_statement",
@@ -32,17 +25,13 @@ _BLOCKS = (
     "lambda_expression",
     "template_declaration",
 )
-_STATEMENTS = (
+_PLAIN_STATEMENTS = (
     "expression_statement",
     "return_statement",
     "condition_clause",
-    "declaration",
-    "field_declaration",
-    "alias_declaration",
-    "type_definition",
-    "using_declaration",
     "field_initializer",
 )
+_DECLARATIONS = ("declaration", "field_declaration", "type_definition")
 _PARAMETERS = (
     "parameter_declaration",
     "optional_parameter_declaration",
@@ -56,8 +45,13 @@ _TYPE_PARAMETERS = (
 _LISTS = ("argument_list", "initializer_list")
 #: In `f(i < n, m > (k))` the grammar takes two comparisons for one template's call.
 _COMPARISONS = re.compile(r"(?:\b[a-z_]\w*|\s)<[^<>;]*,[^<>;]*>\s*\((?!\))")
-_UNCOUNTABLE = ("parameter_pack_expansion", "initializer_pair")
+_OPEN_TEMPLATE = re.compile(r"\w<(?![<=])")
+_CAST = re.compile(r"\w+_cast\s*<")
+_DEDUCED = re.compile(r"auto\b|decltype\b")
+_UNCOUNTABLE = frozenset(("parameter_pack_expansion", "initializer_pair"))
 _TAGS = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
+
+_Handler = Callable[["_Walker", Node], None]
 
 
 def references(
@@ -86,7 +80,8 @@ class _Walker:
         self._scope = scope
         self._locals = Locals({}, dict.fromkeys(dependent, UNKNOWN))
         self._usings: tuple[str, ...] = ()
-        self._statement: Node | None = None
+        #: The first and last line of the statement around, and whether it has a syntax error.
+        self._statement: tuple[int, int, bool] | None = None
         self._macro = ""
         self._in_error = False
         self._discardable = False
@@ -94,46 +89,57 @@ class _Walker:
         self._in_body = False
 
     def visit(self, node: Node | None) -> None:
-        if node is None:
-            return
-        form = node.type
-        outer = self._statement
-        if form in _STATEMENTS:
-            self._statement = node
-        self._HANDLERS.get(form, _Walker._children)(self, node)
-        self._statement = outer
+        if node is not None:
+            self._HANDLERS.get(node.type, _Walker._children)(self, node)
 
     def _children(self, node: Node) -> None:
-        for child in node.named_children:
-            self.visit(child)
+        """Most nodes only hold others. A stack spares a call for each, however long a sum is."""
+        handlers, pending = self._HANDLERS, node.named_children[::-1]
+        while pending:
+            child = pending.pop()
+            if handler := handlers.get(child.type):
+                handler(self, child)
+            else:
+                pending += child.named_children[::-1]
 
-    @contextmanager
-    def _nested(self) -> Iterator[None]:
-        saved = self._locals, self._usings, self._in_body, self._statement
-        self._locals = Locals(self._locals.values.copy(), self._locals.types.copy())
-        yield
-        self._locals, self._usings, self._in_body, self._statement = saved
+    def _as_statement(self, node: Node) -> None:
+        outer, self._statement = self._statement, self._extent(node)
+        self._STATEMENTS[node.type](self, node)
+        self._statement = outer
+
+    def _extent(self, node: Node) -> tuple[int, int, bool]:
+        fragment, line = self._fragment, self._reading.lines.line
+        return line(fragment.start(node)), line(fragment.end(node) - 1), node.has_error
+
+    def _nested(self, node: Node, visit: _Handler | None = None) -> None:
+        """What the node declares or opens ends with it."""
+        saved = self._usings, self._in_body, self._statement, self._discardable
+        outer = self._locals
+        self._locals = Locals(outer.values.copy(), outer.types.copy())
+        (visit or self._SCOPES[node.type])(self, node)
+        self._locals = outer
+        self._usings, self._in_body, self._statement, self._discardable = saved
 
     def _block(self, node: Node) -> None:
-        with self._nested():
-            if node.type != "template_declaration":
-                self._in_body = True
-            if node.type == "compound_statement":
-                self._statement = None
-            outer = self._discardable
-            self._discardable |= (
-                node.type == "if_statement" and node.children[1].type == "constexpr"
-            )
-            self._children(node)
-            self._discardable = outer
+        form = node.type
+        self._in_body |= form != "template_declaration"
+        if form == "compound_statement":
+            self._statement = None
+        self._discardable |= form == "if_statement" and node.children[1].type == "constexpr"
+        self._children(node)
 
     def _error(self, node: Node) -> None:
         outer, self._in_error = self._in_error, True
         self._children(node)
         self._in_error = outer
 
+    def _plain_name(self, node: Node) -> None:
+        """Most names are those of locals, which need none of the work of `_name`."""
+        if self._fragment.text(node) not in self._locals.values:
+            self._name(node)
+
     def _name(self, node: Node, role: Role = Role.NAME, arguments: Node | None = None) -> None:
-        qualifier = "::" if self._fragment.text(node).startswith("::") else ""
+        qualifier = "::" if self._fragment.text(node)[:2] == "::" else ""
         parts = split_name(node)
         for index, (part, templates) in enumerate(parts):
             name = self._fragment.text(part)
@@ -153,7 +159,8 @@ class _Walker:
                     given = (role, arguments) if is_last else (Role.QUALIFIER, None)
                     self._add(given[0], part, qualifier, templates, given[1])
                 qualifier += name + "::"
-            self.visit(templates)
+            if templates:
+                self._children(templates)
 
     def _add(
         self,
@@ -164,61 +171,65 @@ class _Walker:
         arguments: Node | None = None,
         receiver: Operand | None = None,
     ) -> None:
-        fragment, lines = self._fragment, self._reading.lines
+        fragment = self._fragment
         at = fragment.start(name)
-        statement = self._statement or name
+        line, column = self._reading.lines.place(at)
+        first_line, last_line, has_error = self._statement or self._extent(name)
         written = self._locals.expand(squeeze(fragment.text(templates)[1:-1])) if templates else ""
+        # By position: keywords take three times as long, and this runs for every name.
         self.found.append(
             Reference(
-                role=role,
-                name=fragment.text(name),
-                qualifier=qualifier,
-                line=lines.line(at),
-                column=lines.column(at),
-                scope=self._scope,
-                guard=self._reading.branches.guard(at),
-                first_line=lines.line(fragment.start(statement)),
-                last_line=lines.line(fragment.end(statement) - 1),
-                receiver=receiver,
-                arguments=self._arguments(arguments),
-                template_arguments=tuple(split_list(written)) if written else (),
-                usings=self._usings,
-                inside_macro=self._macro,
-                doubtful=self._in_error or statement.has_error,
-                on_device=self._on_device,
-                discardable=self._discardable,
+                role,
+                fragment.text(name),
+                qualifier,
+                line,
+                column,
+                self._scope,
+                self._reading.branches.guard(at),
+                first_line,
+                last_line,
+                receiver,
+                self._arguments(arguments) if arguments else None,
+                tuple(split_list(written)) if written else (),
+                self._usings,
+                self._macro,
+                self._in_error or has_error,
+                self._on_device,
+                self._discardable,
             )
         )
 
-    def _arguments(self, node: Node | None) -> tuple[Operand, ...] | None:
-        if node is None or node.has_error:
+    def _arguments(self, node: Node) -> tuple[Operand, ...] | None:
+        if node.has_error:
             return None
         items, text = node.named_children, self._fragment.text(node)
         # A comment, which is blank by now, may stand for the arguments in a sketch.
-        if (not items and len(text) > len("( )")) or _COMPARISONS.search(text):
+        if not items:
+            return None if len(text) > len("( )") else ()
+        if "<" in text and (_COMPARISONS.search(text) or any(map(self._is_cut, items[:-1]))):
             return None
-        for item in items:
-            if item.type in _UNCOUNTABLE or self._may_be_template(item):
-                return None
-        return tuple(operand(self._fragment, item, self._locals) for item in items)
+        if not _UNCOUNTABLE.isdisjoint([item.type for item in items]):
+            return None
+        return tuple([operand(self._fragment, item, self._locals) for item in items])
 
-    def _may_be_template(self, item: Node) -> bool:
+    def _is_cut(self, item: Node) -> bool:
         """In `f(g<1, 2>(x))` the grammar may take the comma for one between two comparisons."""
-        if item.type != "binary_expression" or item.next_named_sibling is None:
+        if item.type != "binary_expression":
             return False
-        return re.search(r"\w<(?![<=])[^>]*$", self._fragment.text(item)) is not None
+        return _OPEN_TEMPLATE.search(self._fragment.text(item).rpartition(">")[2]) is not None
 
     def _call(self, node: Node) -> None:
         callee = node.child_by_field_name("function")
         arguments = node.child_by_field_name("arguments")
         outer = self._macro
         if callee is not None and callee.type in _NAMES:
-            if not re.match(r"\w+_cast\s*<", self._fragment.text(callee)):
+            written = self._fragment.text(callee)
+            if not _CAST.match(written):
                 self._name(callee, Role.CALL, arguments)
             else:
                 self.visit(callee.child_by_field_name("arguments"))
-            if callee.type == "identifier" and looks_like_macro(self._fragment.text(callee)):
-                self._macro = self._fragment.text(callee)
+            if callee.type == "identifier" and looks_like_macro(written):
+                self._macro = written
         elif callee is not None and callee.type == "field_expression":
             self._member(callee, Role.CALL, arguments)
         else:
@@ -243,15 +254,14 @@ class _Walker:
             self.visit(templates)
 
     def _function(self, node: Node) -> None:
-        with self._nested():
-            self.visit(node.child_by_field_name("type"))
-            function = unwrap(node.child_by_field_name("declarator")).function
-            self._in_body = True
-            for child in function.named_children[1:] if function else ():
+        self.visit(node.child_by_field_name("type"))
+        function = unwrap(node.child_by_field_name("declarator")).function
+        self._in_body = True
+        for child in function.named_children[1:] if function else ():
+            self.visit(child)
+        for child in node.named_children:
+            if child.type in ("field_initializer_list", "compound_statement", "try_statement"):
                 self.visit(child)
-            for child in node.named_children:
-                if child.type in ("field_initializer_list", "compound_statement", "try_statement"):
-                    self.visit(child)
 
     def _declaration(self, node: Node) -> None:
         written = node.child_by_field_name("type")
@@ -268,14 +278,13 @@ class _Walker:
             ):
                 self._parameters(listed)
             value = Operand(base + declarator.suffix)
-            if re.match(r"auto\b|decltype\b", base):
+            if _DEDUCED.match(base):
                 value = operand(self._fragment, declarator.value, self._locals)
             self._bind(node, self._fragment.text(declarator.name), value)
 
     def _parameters(self, listed: Node) -> None:
         if not self._in_body:
-            with self._nested():
-                self.visit(listed)
+            self._nested(listed, _Walker._children)
             return
         # In a body, `T x(a, b);` is a variable, though the grammar takes it for a function.
         for item in listed.named_children:
@@ -310,11 +319,10 @@ class _Walker:
             self._locals.values.update(dict.fromkeys(re.findall(r"\w+", names), Operand()))
 
     def _range_loop(self, node: Node) -> None:
-        with self._nested():
-            self._in_body = True
-            self.visit(node.child_by_field_name("initializer"))
-            self._declaration(node)
-            self.visit(node.child_by_field_name("body"))
+        self._in_body = True
+        self.visit(node.child_by_field_name("initializer"))
+        self._declaration(node)
+        self.visit(node.child_by_field_name("body"))
 
     def _capture(self, node: Node) -> None:
         self.visit(node.child_by_field_name("right"))
@@ -353,7 +361,7 @@ class _Walker:
             self._locals.types[self._fragment.text(name)] = UNKNOWN
         for child in node.named_children:
             if child == body and node.type != "enum_specifier":
-                self._block(child)
+                self._nested(child, _Walker._block)
             elif child != name:
                 self.visit(child)
 
@@ -361,9 +369,22 @@ class _Walker:
         self.visit(node.child_by_field_name("value"))
         self._locals.values[self._fragment.text(node.child_by_field_name("name"))] = Operand()
 
-    _HANDLERS: ClassVar[dict[str, Callable[[_Walker, Node], None]]] = {
-        **dict.fromkeys(_NAMES, _name),
+    _STATEMENTS: ClassVar[dict[str, _Handler]] = {
+        **dict.fromkeys(_PLAIN_STATEMENTS, _children),
+        **dict.fromkeys(_DECLARATIONS, _declaration),
+        "alias_declaration": _alias,
+        "using_declaration": _using,
+    }
+    _SCOPES: ClassVar[dict[str, _Handler]] = {
         **dict.fromkeys(_BLOCKS, _block),
+        "function_definition": _function,
+        "for_range_loop": _range_loop,
+    }
+    _HANDLERS: ClassVar[dict[str, _Handler]] = {
+        **dict.fromkeys(_NAMES, _name),
+        **dict.fromkeys(_PLAIN_NAMES, _plain_name),
+        **dict.fromkeys(_STATEMENTS, _as_statement),
+        **dict.fromkeys(_SCOPES, _nested),
         **dict.fromkeys(_PARAMETERS, _declaration),
         **dict.fromkeys(_TYPE_PARAMETERS, _type_parameter),
         **dict.fromkeys(_TAGS, _tag),
@@ -371,14 +392,7 @@ class _Walker:
         "call_expression": _call,
         "field_expression": _member,
         "compound_literal_expression": _literal,
-        "function_definition": _function,
-        "declaration": _declaration,
-        "field_declaration": _declaration,
-        "type_definition": _declaration,
-        "for_range_loop": _range_loop,
         "lambda_capture_initializer": _capture,
-        "alias_declaration": _alias,
         "namespace_alias_definition": _alias,
-        "using_declaration": _using,
         "enumerator": _enumerator,
     }

@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
-_PUNCTUATION = r"""->|<<|<=|[<>()\[\]{},]|"(?:[^"\\]|\\.)*\""""
-_DECORATION = r"\b(?:const|volatile|typename|template|struct|class|union|enum|__[a-z_]+__)\b|&"
+_PUNCTUATION = re.compile(r"""->|<<|<=|[<>()\[\]{},;]|"(?:[^"\\]|\\.)*+\"""")
+_NESTING = re.compile(r'[<(\[{)\]}"]')
+_DECORATION = re.compile(
+    r"\b(?:const|volatile|typename|template|struct|class|union|enum|__[a-z_]+__)\b|&"
+)
+_WHOLE_NAME = re.compile(r"(?<![\w:])[A-Za-z_]\w*")
 
 
 def squeeze(text: str) -> str:
@@ -16,9 +21,11 @@ def squeeze(text: str) -> str:
 
 def split_list(text: str, *, angles: bool = True) -> list[str]:
     """The items between the commas that no bracket encloses. To a macro, `<` is no bracket."""
+    if not _NESTING.search(text):
+        return [item.strip() for item in text.split(",")] if text.strip() else []
     items = []
     depth = angle = start = 0
-    for match in re.finditer(_PUNCTUATION, text):
+    for match in _PUNCTUATION.finditer(text):
         token = match[0]
         if token in "([{":
             depth += 1
@@ -38,7 +45,7 @@ def split_list(text: str, *, angles: bool = True) -> list[str]:
 def angle_end(text: str, start: int) -> int | None:
     """The offset after the `>` that closes the `<` at `start`."""
     depth = angle = 0
-    for match in re.compile(_PUNCTUATION + "|;").finditer(text, start):
+    for match in _PUNCTUATION.finditer(text, start):
         token = match[0]
         if token in "([{":
             depth += 1
@@ -67,9 +74,10 @@ def split_template(text: str) -> tuple[str, tuple[str, ...]]:
     return "".join((name + text).split()), () if "::" in text else arguments
 
 
+@lru_cache(maxsize=4096)
 def split_type(text: str) -> tuple[str, tuple[str, ...], int]:
     """The name, template arguments and number of `*` and `[]` of a type."""
-    text = re.sub(_DECORATION, "", text)
+    text = _DECORATION.sub("", text)
     core = text.rstrip("*[] ")
     suffix = text[len(core) :]
     name, arguments = split_template(core)
@@ -82,7 +90,9 @@ def substitute(text: str, values: Mapping[str, str]) -> str:
     """The text with whole names replaced, except those that follow `::`."""
     if not values:
         return text
-    return re.sub(r"(?<![\w:])[A-Za-z_]\w*", lambda word: values.get(word[0], word[0]), text)
+    if text.isidentifier():
+        return values.get(text, text)
+    return _WHOLE_NAME.sub(lambda word: values.get(word[0], word[0]), text)
 
 
 def looks_like_macro(name: str) -> bool:
