@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
+from opref.indexer.cpp.records import Include, Reference
 from opref.repos.checking import Rule, Severity
 
 #: Each rule's default severity, and what it reports.
@@ -140,3 +141,12 @@ class Judged(NamedTuple):
     judgement: Judgement
     #: The lines on which a comment can silence it.
     lines: range
+
+    @classmethod
+    def of_reference(cls, at: Reference, judgement: Judgement) -> Judged:
+        lines = range(at.first_line, at.last_line + 1)
+        return cls(at.name, at.qualifier + at.name, at.line, at.column, judgement, lines)
+
+    @classmethod
+    def of_include(cls, at: Include, judgement: Judgement) -> Judged:
+        return cls(at.header, at.header, at.line, at.column, judgement, range(at.line, at.line + 1))

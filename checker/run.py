@@ -8,12 +8,12 @@ from contextlib import ExitStack, closing
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from opref.checker.code import check_code
+from opref.checker.code import Code
 from opref.checker.comments import Comments
 from opref.checker.findings import RULES, Finding, Judged, Problem, Report
 from opref.checker.library import NAMESPACE, Library
-from opref.checker.project.search import Search
-from opref.checker.project.trees import MAX_BYTES, DiskTree, Tree, project_root
+from opref.checker.project.surroundings import Checkouts, Surroundings
+from opref.checker.project.trees import MAX_BYTES, Tree
 from opref.checker.project.units import Project
 from opref.checker.selection import DESIGN_SUFFIXES, SUFFIXES, read_source, select
 from opref.query.index import Index
@@ -24,12 +24,11 @@ from opref.repos.text import one_line
 
 def check_paths(index: Index, paths: Iterable[str], cwd: Path) -> Report:
     """Checks files and folders, for the chip and the `check:` section of the index's settings."""
-    settings = index.settings
     with ExitStack() as stack:
         run = stack.enter_context(closing(_Run(index)))
-        cache = index.store.home / "cache" / "check" if run.library.is_stored else None
-        projects: dict[Path, _Surroundings] = {}
-        files = select(paths, cwd, settings.check, run.report.notices)
+        files = select(paths, cwd, index.settings.check, run.report.notices)
+        checkouts = Checkouts(run.library, (file.path for file in files))
+        stack.callback(checkouts.close)
         for file in files:
             try:
                 text = read_source(file)
@@ -40,11 +39,7 @@ def check_paths(index: Index, paths: Iterable[str], cwd: Path) -> Report:
                 run.report.summary.skipped += 1
                 run.report.notices.append(f"{error.message}.")
                 continue
-            root = project_root(file.path, settings.project)
-            if root not in projects:
-                tree = stack.enter_context(closing(DiskTree(root, cache)))
-                projects[root] = _Surroundings(Project(tree, run.library, root.as_posix()))
-            run.check(file.name, file.path.as_posix(), text, projects[root])
+            run.check(file.name, file.path.as_posix(), text, checkouts.around(file.path))
         if files and not run.report.files:
             message = f"nothing could be checked: {run.report.notices[-1]}"
             raise InputError("no-files", message, "Give C++ or Markdown text.")
@@ -68,19 +63,12 @@ def check_text(
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     texts = {_virtual(path): each for path, each in {**(headers or {}), name: text}.items()}
     with closing(_Run(index)) as run:
-        run.check(name, _virtual(name), text, _Surroundings(Project(Tree(texts), run.library)))
+        run.check(name, _virtual(name), text, Surroundings(Project(Tree(texts), run.library)))
         return run.report
 
 
 def _virtual(name: str) -> str:
     return posixpath.normpath("/" + name.replace("\\", "/").lstrip("/"))
-
-
-class _Surroundings:
-    def __init__(self, project: Project) -> None:
-        self.project = project
-        self.for_code = Search(project, sources_too=False)
-        self.for_designs = Search(project, sources_too=True)
 
 
 class _Run:
@@ -96,12 +84,12 @@ class _Run:
     def close(self) -> None:
         self.library.close()
 
-    def check(self, name: str, path: str, text: str, around: _Surroundings) -> None:
+    def check(self, name: str, path: str, text: str, around: Surroundings) -> None:
         if name.lower().endswith(DESIGN_SUFFIXES):
             found = self._design(name, path, text, around)
         else:
-            chip = self._settings.chip
-            found = check_code(self.library, around.project, around.for_code, path, text, chip)
+            parsed = around.project.tree.parse_whole(path, text)
+            found = Code(self.library, around, path, text, parsed).check()
         lines = text.split("\n")
         comments = Comments(lines)
         self.report.notices += [f"{name}:{line}: {said}" for line, said in comments.faults]
@@ -126,11 +114,11 @@ class _Run:
             )
             self.report.findings.append(finding)
 
-    def _design(self, name: str, path: str, text: str, around: _Surroundings) -> Iterable[Judged]:
+    def _design(self, name: str, path: str, text: str, around: Surroundings) -> Iterable[Judged]:
         from opref.checker.designs.checking import Design
         from opref.checker.designs.wording import chips_named
 
-        design = Design(self.library, around.project, around.for_designs, path, text)
+        design = Design(self.library, around, path, text)
         chip = self._settings.chip
         targets: tuple[str, ...] = (chip,) if chip else ()
         if not (chip and self._settings.chip_from == "--chip") and (field := design.target_field()):

@@ -7,7 +7,7 @@ import sqlite3
 import textwrap
 from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from opref.indexer.cpp.lookup import Lookup
@@ -86,7 +86,7 @@ class Symbols:
             chip for guard in guards if len(guard.chips) <= len(CHIPS) / 2 for chip in guard.chips
         )
 
-    def table(self, scope: str, name: str, chip: str | None = None) -> list[Declaration]:
+    def table(self, scope: str, name: str, chip: str | None = None) -> Sequence[Declaration]:
         """What a scope itself declares, of all that a user's code can include.
 
         To see a project's names too, give `Lookup` a function that adds them to these.
@@ -98,7 +98,8 @@ class Symbols:
                 " ORDER BY s.rowid"
             )
             self._tables[scope, name] = list(map(from_row, self._db.execute(query, (scope, name))))
-        return [each for each in self._tables[scope, name] if each.guard.allows(chip)]
+        found = self._tables[scope, name]
+        return [each for each in found if each.guard.allows(chip)] if chip else found
 
     def lookup(self, chip: str | None = None) -> Lookup:
         if chip not in self._lookups:
@@ -204,11 +205,7 @@ class Symbols:
 
     def header_state(self, header: str) -> HeaderState:
         """Whether the library has a header, spelled as in an `#include`."""
-        query = (
-            "SELECT '/' || path FROM code_files JOIN files USING (id)"
-            " WHERE part != 'sample' AND substr('/' || path, -length(?1)) = ?1"
-        )
-        same_name = [row[0] for row in self._db.execute(query, ("/" + posixpath.basename(header),))]
+        same_name = self._paths_by_name.get(posixpath.basename(header), ())
         ending = "/" + posixpath.normpath(header).replace("../", "")
         if any(path.endswith(ending) for path in same_name):
             return HeaderState.EXISTS
@@ -282,11 +279,8 @@ class Symbols:
 
     def is_called_upstream(self, name: str) -> bool:
         """Whether upstream's own code calls a plain name, as it does the compiler's built-ins."""
-        query = (
-            "SELECT 1 FROM uses WHERE name = ?1 COLLATE NOCASE AND name = ?1 AND scope = ''"
-            " UNION ALL SELECT 1 FROM forwards WHERE callee = ?1 LIMIT 1"
-        )
-        return self._db.execute(query, (name,)).fetchone() is not None
+        query = "SELECT 1 FROM uses WHERE name = ?1 COLLATE NOCASE AND name = ?1 AND scope = ''"
+        return self._db.execute(query, (name,)).fetchone() is not None or name in self._callees
 
     def used_for(
         self, name: str, scopes: Collection[str], chip: str, count: int | None
@@ -317,6 +311,18 @@ class Symbols:
             not scope or any(d.kind is Kind.NAMESPACE for d in self.lookup().definitions(scope))
             for scope in scopes
         )
+
+    @cached_property
+    def _paths_by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        query = "SELECT '/' || path FROM code_files JOIN files USING (id) WHERE part != 'sample'"
+        for (path,) in self._db.execute(query):
+            found.setdefault(path.rpartition("/")[2], []).append(path)
+        return found
+
+    @cached_property
+    def _callees(self) -> set[str]:
+        return {callee for (callee,) in self._db.execute("SELECT DISTINCT callee FROM forwards")}
 
     def _uses(self, name: str, chip: str | None) -> list[_Use]:
         rows = self._db.execute(

@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from opref.checker.code import judged
 from opref.checker.designs import mentions, wording
 from opref.checker.designs.layout import Piece, Span, pieces
 from opref.checker.designs.mentions import Mention
 from opref.checker.designs.names import judge_mention
 from opref.checker.findings import Judged, Outcome, Problem
 from opref.checker.library import NAMESPACE, Library
-from opref.checker.project.search import Search
-from opref.checker.project.units import Project, Unit
+from opref.checker.project.surroundings import Surroundings
+from opref.checker.project.units import Unit
 from opref.checker.project.views import OPEN_LIBRARY, View
 from opref.checker.rules.headers import judge_include
+from opref.checker.rules.judge import judge
 from opref.checker.rules.sites import Site
 from opref.indexer.cpp.blanking import Lines, blank
 from opref.indexer.cpp.macros import expand_macros
@@ -31,10 +31,8 @@ _UNIT = Unit((), includes_library=True)
 
 
 class Design:
-    def __init__(
-        self, library: Library, project: Project, search: Search, path: str, text: str
-    ) -> None:
-        self._library, self._project, self._search, self._path = library, project, search, path
+    def __init__(self, library: Library, around: Surroundings, path: str, text: str) -> None:
+        self._library, self._project, self._path = library, around.project, path
         self._lines = Lines(text)
         self._pieces = list(pieces(text))
         self._parsed = {
@@ -42,14 +40,14 @@ class Design:
             for piece in self._pieces
             if _is_cpp(piece)
         }
-        #: What one block declares holds for the others, but for its variables.
-        self._shared = [OPEN_LIBRARY] + [
+        # What one block declares holds for the others, but for its variables.
+        shared = [OPEN_LIBRARY] + [
             each
             for parsed in self._parsed.values()
             for each in parsed.declarations
             if each.kind not in (Kind.VARIABLE, Kind.OPAQUE) and not self._is_quoted(each)
         ]
-        self._view = View(library, search, _UNIT, self._shared)
+        self._view = View(library, around.for_designs, _UNIT, shared)
 
     def target_field(self) -> str | None:
         return wording.target_field(self._pieces)
@@ -88,7 +86,7 @@ class Design:
         written = "::".join(part.text for part in mention.parts)
         own = _narrowed(targets, mention.chips)
         for part, judgement in judge_mention(self._view, mention, own):
-            line, column = self._lines.line(part.offset), self._lines.column(part.offset)
+            line, column = self._lines.place(part.offset)
             yield Judged(part.text, written, line, column, judgement, range(line, line + 1))
 
     def _fence(self, piece: Piece, targets: tuple[str, ...]) -> Iterator[Judged]:
@@ -103,9 +101,10 @@ class Design:
         code = piece.span.text
         if parsed.unparsed or not _is_cpp(piece):
             visible = blank(code).bare if _is_cpp(piece) else code
-            for mention in mentions.qualified_in(Span(piece.span.offset, visible)):
+            sketch = Span(piece.span.offset, "" if "#if 0" in code else visible)
+            for mention in mentions.qualified_in(sketch):
                 guard = parsed.guard_at(self._lines.line(mention.parts[0].offset) - first)
-                if guard == ALWAYS and "#if 0" not in code:
+                if guard == ALWAYS:
                     for each in self._mention(mention, targets):
                         found.setdefault((each.line, each.column), each)
         excused = _counter_examples(code, targets, is_cpp=_is_cpp(piece))
@@ -118,17 +117,9 @@ class Design:
             judgement = judge_include(
                 self._library, self._project, include, self._path, is_ascend=True
             )
-            line = include.line + first
-            yield Judged(
-                include.header,
-                include.header,
-                line,
-                include.column,
-                judgement,
-                range(line, line + 1),
-            )
+            yield Judged.of_include(include._replace(line=include.line + first), judgement)
         variables = [each for each in parsed.declarations if each.kind is Kind.VARIABLE]
-        view = View(self._library, self._search, _UNIT, [*self._shared, *variables])
+        view = self._view.extended(variables)
         for each in parsed.references:
             reference = each._replace(
                 line=each.line + first,
@@ -137,10 +128,10 @@ class Design:
                 on_device=True,
             )
             site = Site(view, reference, targets, in_kernel=True, in_design=True)
-            result = judged(site)
-            if site.is_plain and isinstance(result.judgement, Problem):
-                result = result._replace(judgement=_in_sketch(site, result.judgement))
-            yield result
+            judgement = judge(site)
+            if site.is_plain and isinstance(judgement, Problem):
+                judgement = _in_sketch(site, judgement)
+            yield Judged.of_reference(reference, judgement)
 
 
 def _in_sketch(site: Site, problem: Problem) -> Problem | Outcome:

@@ -65,7 +65,7 @@ def _softened(judgement: Judgement) -> Judgement:
 def _bare(site: Site, claim: Claim) -> Judgement:
     library, name = site.library, site.name
     is_in_style = (name[0].isupper() and not name.isupper()) or name.startswith(library.prefixes)
-    if name in site.view.own_names or not is_in_style or name.lower() == NAMESPACE.lower():
+    if site.view.declares(name) or not is_in_style or name.lower() == NAMESPACE.lower():
         return Outcome.FOREIGN
     if claim is Claim.NONE:
         return Outcome.VERIFIED if name in library.documented else Outcome.FOREIGN

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from opref.checker.designs.layout import Piece
 from opref.repos.chips import parse_chip
@@ -17,8 +18,10 @@ _CLAUSE_END = re.compile(r"[，,：]|:(?<!::)(?!:)|[—–]| - ")
 def _cues(*patterns: str) -> re.Pattern[str]:
     """Spaces separate the alternatives, and `_` is a space inside one."""
     cues = [cue.replace("_", r"\s+") for cue in " ".join(patterns).split()]
-    words = (rf"(?<![a-z]){cue}(?![a-z])" if cue[0].islower() else cue for cue in cues)
-    return re.compile("|".join(words), re.IGNORECASE)
+    words = "|".join(cue for cue in cues if cue[0].islower())
+    others = [cue for cue in cues if not cue[0].islower()]
+    whole_words = [rf"(?<![a-z])(?:{words})(?![a-z])"] if words else []
+    return re.compile("|".join(whole_words + others), re.IGNORECASE)
 
 
 _CROSS = "[❌✗✘🚫]"
@@ -100,12 +103,14 @@ def says_unavailable(text: str) -> bool:
     return _UNAVAILABLE.search(text) is not None
 
 
+@lru_cache(maxsize=256)
 def warns_off(text: str) -> bool:
     """Whether a heading, a lead-in or a comment presents what goes with it as not to be used."""
     text = re.sub(r"错误(?:处理|码|检查)", "", _INSTEAD.split(text)[-1])
     return bool(_UNAVAILABLE.search(text) or _ABOUT_FAULTS.search(text))
 
 
+@lru_cache(maxsize=256)
 def chips_named(text: str) -> tuple[str, ...]:
     found = []
     for match in _CHIP.finditer(unicodedata.normalize("NFKC", text)):

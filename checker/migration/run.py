@@ -7,22 +7,19 @@ from contextlib import ExitStack, closing
 from itertools import accumulate
 from pathlib import Path
 
+from opref.checker.code import Code
 from opref.checker.findings import Judgement, Outcome, Problem
-from opref.checker.library import NAMESPACE, Library
+from opref.checker.library import Library
 from opref.checker.migration.calls import read_call
 from opref.checker.migration.chips import chip_impacts
 from opref.checker.migration.model import Impact, Level, Migration, Step
 from opref.checker.migration.uses import Use
 from opref.checker.migration.versions import version_impacts
-from opref.checker.project.search import Search
-from opref.checker.project.trees import HEADER_SUFFIXES, SOURCE_SUFFIXES, DiskTree, project_root
-from opref.checker.project.units import Project
-from opref.checker.project.views import file_view
-from opref.checker.rules.headers import judge_include
-from opref.checker.rules.sites import Site
+from opref.checker.project.surroundings import Checkouts
+from opref.checker.project.trees import HEADER_SUFFIXES, SOURCE_SUFFIXES
 from opref.checker.selection import Selected, read_source, select
-from opref.indexer.cpp.parser import DEVICE, parse
-from opref.indexer.cpp.records import Include, ParsedFile
+from opref.indexer.cpp.parser import parse
+from opref.indexer.cpp.records import ParsedFile
 from opref.query.changes.compare import ChangeKind, Comparison
 from opref.query.changes.porting import Advice, advice_for, porting_advice
 from opref.query.changes.surface import Evidence
@@ -65,39 +62,13 @@ class _Side:
         self.library = stack.enter_context(closing(Library(index)))
         self.library.require_headers()
         self.chip = index.settings.chip
-        self._stack = stack
-        self._projects: dict[Path, tuple[Project, Search]] = {}
+        self._checkouts = stack.enter_context(closing(Checkouts(self.library)))
 
     def read(self, file: Path, text: str, parsed: ParsedFile) -> tuple[list[Judgement], list[Use]]:
         """The verdict on each include, and each use of a name."""
-        project, search = self._project(file)
-        path, library = file.as_posix(), self.library
-        project.offer(path, parsed)
-        unit, guard = project.unit(path), project.guard(path)
-        in_kernel = DEVICE.search(text) is not None
-        is_ascend = in_kernel or unit.includes_library or NAMESPACE in text
-
-        def judged(include: Include) -> Judgement:
-            include = include._replace(guard=include.guard.within(guard))
-            if not include.guard.allows(self.chip):
-                return Outcome.OTHER_CHIP
-            return judge_include(library, project, include, path, is_ascend=is_ascend)
-
-        view = file_view(library, project, search, unit, in_kernel=in_kernel)
-        references = (each._replace(guard=each.guard.within(guard)) for each in parsed.references)
-        targets = (self.chip,) if self.chip else ()
-        uses = [Use(Site(view, each, targets, in_kernel)) for each in references]
-        return list(map(judged, parsed.includes)), uses
-
-    def _project(self, file: Path) -> tuple[Project, Search]:
-        index = self.library.index
-        root = project_root(file, index.settings.project)
-        if root not in self._projects:
-            cache = index.store.home / "cache" / "check" if self.library.is_stored else None
-            tree = self._stack.enter_context(closing(DiskTree(root, cache)))
-            project = Project(tree, self.library, root.as_posix())
-            self._projects[root] = project, Search(project, sources_too=False)
-        return self._projects[root]
+        code = Code(self.library, self._checkouts.around(file), file.as_posix(), text, parsed)
+        uses = [Use(code.site(each)) for each in parsed.references]
+        return list(map(code.judge_include, parsed.includes)), uses
 
 
 class _Run:

@@ -9,7 +9,7 @@ import os
 import pickle
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from functools import cache
 from hashlib import sha256
@@ -26,6 +26,8 @@ _UNUSED_DAYS = 30
 _SETTLED_SECONDS = 2
 
 T = TypeVar("T")
+#: Pickles, by the path and the stamp of their file.
+_Rows = dict[tuple[bytes, str], bytes]
 
 
 class Cache:
@@ -38,24 +40,14 @@ class Cache:
         if self._file and os.access(self._file, os.R_OK):
             with suppress(sqlite3.Error):
                 self._db = sqlite3.connect(f"{self._file.as_uri()}?mode=ro", uri=True, timeout=1)
-                self._db.execute("BEGIN")  # One lock for all look-ups halves their cost.
 
-    def get(self, kind: str, path: str, read: Callable[[], T]) -> T:
-        try:
-            status = os.stat(path)  # noqa: PTH116 (thousands of files)
-        except OSError:
-            return read()
-        key = kind, os.fsencode(path), f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-        if self._db:
-            query = "SELECT value FROM entries WHERE kind = ? AND path = ? AND stamp = ?"
-            # A damaged pickle can raise anything.
-            with suppress(Exception):
-                return cast("T", pickle.loads(self._db.execute(query, key).fetchone()[0]))
-        value = read()
-        if self._file and time.time() - status.st_mtime > _SETTLED_SECONDS:
-            self._new.append((*key, pickle.dumps(value)))
-            self._read_bytes += status.st_size
-        return value
+    def get(self, kind: str, path: str, read: Callable[[str], T]) -> T:
+        rows = self._rows("kind = ? AND path = ?", kind, os.fsencode(path))
+        return self._current(kind, path, read, rows)
+
+    def get_all(self, kind: str, paths: Iterable[str], read: Callable[[str], T]) -> dict[str, T]:
+        rows = self._rows("kind = ?", kind)
+        return {path: self._current(kind, path, read, rows) for path in paths}
 
     def close(self) -> None:
         if self._db:
@@ -63,6 +55,29 @@ class Cache:
         if self._file and self._read_bytes >= _WORTHWHILE:
             with suppress(OSError):
                 self._save(self._file)
+
+    def _rows(self, condition: str, *values: object) -> _Rows:
+        if self._db:
+            with suppress(sqlite3.Error):
+                query = f"SELECT path, stamp, value FROM entries WHERE {condition}"
+                return {row[:2]: row[2] for row in self._db.execute(query, values)}
+        return {}
+
+    def _current(self, kind: str, path: str, read: Callable[[str], T], rows: _Rows) -> T:
+        """What was kept, unless the file has changed since."""
+        try:
+            status = os.stat(path)  # noqa: PTH116 (thousands of files)
+        except OSError:
+            return read(path)
+        key = os.fsencode(path), f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        if key in rows:
+            with suppress(Exception):  # A damaged pickle can raise anything.
+                return cast("T", pickle.loads(rows[key]))
+        value = read(path)
+        if self._file and time.time() - status.st_mtime > _SETTLED_SECONDS:
+            self._new.append((kind, *key, pickle.dumps(value)))
+            self._read_bytes += status.st_size
+        return value
 
     def _save(self, file: Path) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from opref.checker.project.cache import Cache
 from opref.indexer.cpp.parser import parse
@@ -20,9 +19,9 @@ SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".asc", ".cce")
 MAX_BYTES = 2 * 1024 * 1024
 #: A walk ends here, so that a check from the top of a disk ends too.
 _MAX_ENTRIES = 200_000
+#: How much source is kept parsed ahead of its turn. Its records take some 20 times as much.
+_MAX_EARLY = 4 * 1024 * 1024
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\n]+)')
-
-T = TypeVar("T")
 
 
 class Tree:
@@ -30,6 +29,10 @@ class Tree:
 
     def __init__(self, texts: Mapping[str, str]) -> None:
         self._data = {path: text.encode(errors="replace") for path, text in texts.items()}
+        #: The files that the run has yet to check.
+        self.expected: set[str] = set()
+        self._early: dict[str, ParsedFile] = {}
+        self._early_size = 0
 
     @cached_property
     def paths(self) -> list[str]:
@@ -45,26 +48,33 @@ class Tree:
         return self._data.get(path, b"")
 
     def declarations(self, path: str) -> ParsedFile:
-        def read() -> ParsedFile:
-            parsed = parse(decode(self.data(path)), with_references=False)
-            slim = tuple(each._replace(signature="") for each in parsed.declarations)
-            return ParsedFile(slim, parsed.includes)
+        text = decode(self.data(path))
+        # A header is needed before its own turn, and one parse can serve for both.
+        is_kept = path in self.expected and self._early_size < _MAX_EARLY
+        parsed = parse(text, with_references=is_kept)
+        if is_kept:
+            self._early[text] = parsed
+            self._early_size += len(text)
+        slim = tuple(each._replace(signature="") for each in parsed.declarations)
+        return ParsedFile(slim, parsed.includes)
 
-        return self._remembered("declarations", path, read)
+    def parse_whole(self, path: str, text: str) -> ParsedFile:
+        """With its references, for the file whose turn it is."""
+        self.expected.discard(path)
+        if text not in self._early:
+            return parse(text)
+        self._early_size -= len(text)
+        return self._early.pop(text)
 
-    def included(self, path: str) -> list[str]:
-        """The headers that a file names, found without parsing it."""
-
-        def read() -> list[str]:
-            return [name.decode(errors="replace") for name in _INCLUDE.findall(self.data(path))]
-
-        return self._remembered("included", path, read)
+    def included(self) -> dict[str, list[str]]:
+        """The headers that each file names, found without parsing it."""
+        return {path: self._included(path) for path in self.paths}
 
     def close(self) -> None:
         """Text in memory has nothing to save."""
 
-    def _remembered(self, kind: str, path: str, read: Callable[[], T]) -> T:
-        return read()
+    def _included(self, path: str) -> list[str]:
+        return [name.decode(errors="replace") for name in _INCLUDE.findall(self.data(path))]
 
 
 class DiskTree(Tree):
@@ -92,11 +102,14 @@ class DiskTree(Tree):
             self._data[path] = decode(data).encode(errors="replace") if b"\0" in data[:4] else data
         return self._data[path]
 
+    def declarations(self, path: str) -> ParsedFile:
+        return self._cache.get("declarations", path, super().declarations)
+
+    def included(self) -> dict[str, list[str]]:
+        return self._cache.get_all("included", self.paths, self._included)
+
     def close(self) -> None:
         self._cache.close()
-
-    def _remembered(self, kind: str, path: str, read: Callable[[], T]) -> T:
-        return self._cache.get(kind, path, read)
 
 
 def is_header(path: str) -> bool:

@@ -13,7 +13,7 @@ from opref.checker.library import Library
 from opref.checker.project.trees import Tree, is_header
 from opref.indexer.cpp.includes import Headers, folder_guard, widest
 from opref.indexer.cpp.macros import expand_macros
-from opref.indexer.cpp.records import ALWAYS, Declaration, Guard, Include, ParsedFile
+from opref.indexer.cpp.records import ALWAYS, Declaration, Guard, Include, Kind, ParsedFile
 from opref.query.symbols import HeaderState
 
 #: A header compiles in each unit that includes it, so a few of them show all that it needs.
@@ -50,6 +50,8 @@ class Project:
         self._expanded: dict[object, tuple[Declaration, ...]] = {}
         self._guards: dict[str, Guard] = {}
         self.resolve = cache(self._resolve)
+        self.macros = cache(self._macros)
+        self._includers_by_target = cache(self._resolve_mentions)
         self._includers = cache(self._find_includers)
 
     def parsed(self, path: str) -> ParsedFile:
@@ -68,6 +70,10 @@ class Project:
         if key not in self._expanded:
             self._expanded[key] = expand_macros(parsed, macros.get).declarations
         return self._expanded[key]
+
+    def declarations(self, unit: Unit) -> list[Declaration]:
+        macros = {name: each for path in unit.paths for name, each in self.macros(path).items()}
+        return [each for path in unit.paths for each in self.expanded(path, macros)]
 
     def unit(self, path: str) -> Unit:
         roots = self._roots(path) if is_header(path) else []
@@ -114,6 +120,9 @@ class Project:
     def has_file(self, name: str) -> bool:
         return self._headers.resolve(name) is not None
 
+    def _macros(self, path: str) -> dict[str, Declaration]:
+        return {d.name: d for d in self.parsed(path).declarations if d.kind is Kind.MACRO}
+
     @cached_property
     def _headers(self) -> Headers:
         return Headers(self.tree.paths)
@@ -131,15 +140,21 @@ class Project:
     @cached_property
     def _mentions(self) -> dict[str, list[tuple[str, str]]]:
         found = defaultdict(list)
-        for path in self.tree.paths:
-            for header in self.tree.included(path):
+        for path, headers in self.tree.included().items():
+            for header in headers:
                 found[header.rpartition("/")[2]].append((path, header))
+        return found
+
+    def _resolve_mentions(self, name: str) -> dict[str | None, set[str]]:
+        """For each of the files of one name, those that include it."""
+        found = defaultdict(set)
+        for path, header in self._mentions.get(name, ()):
+            found[self.resolve(header, path)].add(path)
         return found
 
     def _find_includers(self, path: str) -> list[str]:
         """The nearest first."""
-        mentions = self._mentions.get(posixpath.basename(path), ())
-        found = {each for each, header in mentions if self.resolve(header, each) == path}
+        found = self._includers_by_target(posixpath.basename(path)).get(path, ())
         return sorted(found, key=lambda each: (-len(posixpath.commonprefix([each, path])), each))
 
     def _roots(self, path: str) -> list[str]:

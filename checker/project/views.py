@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
 
 from opref.checker.library import NAMESPACE, Library
 from opref.checker.project.search import Search
-from opref.checker.project.units import Project, Unit
+from opref.checker.project.surroundings import Surroundings
+from opref.checker.project.units import Unit
 from opref.indexer.cpp.lookup import Lookup
 from opref.indexer.cpp.records import DIRECTIVE, MACROS, UNKNOWN, Declaration, Kind
 
@@ -21,39 +22,48 @@ class View:
     """The project's declarations have a `file` of 0, and the library's a positive one."""
 
     def __init__(
-        self, library: Library, search: Search, unit: Unit, declarations: Iterable[Declaration]
+        self,
+        library: Library,
+        search: Search,
+        unit: Unit,
+        declarations: Iterable[Declaration],
+        base: View | None = None,
     ) -> None:
+        """The declarations come on top of those of `base`."""
         self.library = library
         self.unit = unit
         self._search = search
-        self._declarations = list(declarations)
-        self._own: defaultdict[tuple[str, str], list[Declaration]] = defaultdict(list)
-        for each in self._declarations:
-            self._own[each.scope, each.name].append(each)
-        self._tables: dict[tuple[str, str], list[Declaration]] = {}
+        self._base = base
+        self._added: defaultdict[tuple[str, str], list[Declaration]] = defaultdict(list)
+        for each in declarations:
+            self._added[each.scope, each.name].append(each)
         self._wider: dict[tuple[str, ...], View | None] = {}
-        self.lookup = Lookup(self._table)
+        self.lookup = Lookup(cache(self._table))
 
-    @cached_property
-    def own_names(self) -> set[str]:
-        return {name for _, name in self._own}
+    def extended(self, declarations: Sequence[Declaration]) -> View:
+        if not declarations:
+            return self
+        return View(self.library, self._search, self.unit, declarations, self)
 
-    def own_macro(self, name: str) -> list[Declaration]:
-        return self._own.get((MACROS, name), [])
+    def declares(self, name: str) -> bool:
+        """Whether the project's part of it has the name in any scope."""
+        return name in self._names or (self._base is not None and self._base.declares(name))
+
+    def own_macro(self, name: str) -> Sequence[Declaration]:
+        return self._own(MACROS, name)
 
     def is_opaque(self, scope: str) -> bool:
         """Whether a namespace has code that did not parse, or a macro that nobody defines."""
         return any(
             not each.generated_by or not self.library.symbols.table(MACROS, each.generated_by)
-            for each in self._own.get((scope, UNKNOWN), ())
+            for each in self._own(scope, UNKNOWN)
         )
 
     def may_be_own(self, name: str, *, is_called: bool) -> bool:
         """Whether the project may declare a name in some way that the parser does not follow."""
-        bodies = (each.type for each in self._declarations if each.kind is Kind.MACRO)
         return (
-            name in self.own_names
-            or any(name in body and re.search(rf"\b{name}\b", body) for body in bodies)
+            self.declares(name)
+            or self._is_in_a_macro(name)
             or self._search.may_declare(name, is_called, self.unit.paths)
         )
 
@@ -64,29 +74,34 @@ class View:
                 each
                 for name in names
                 for each in self._search.declarations(name)
-                if each not in self._own.get((each.scope, name), ())
+                if each not in self._own(each.scope, name)
             ]
-            everything = [*self._declarations, *found]
-            wider = View(self.library, self._search, self.unit, everything) if found else None
-            self._wider[names] = wider
+            self._wider[names] = self.extended(found) if found else None
         return self._wider[names]
 
-    def _table(self, scope: str, name: str) -> list[Declaration]:
-        if (scope, name) not in self._tables:
-            own = self._own.get((scope, name), ())
-            self._tables[scope, name] = [*own, *self.library.symbols.table(scope, name)]
-        return self._tables[scope, name]
+    @cached_property
+    def _names(self) -> set[str]:
+        return {name for _, name in self._added}
+
+    @cached_property
+    def _macro_words(self) -> set[str]:
+        macros = (group for (scope, _), group in self._added.items() if scope == MACROS)
+        return set(re.findall(r"\w+", " ".join(each.type for group in macros for each in group)))
+
+    def _is_in_a_macro(self, name: str) -> bool:
+        base = self._base
+        return name in self._macro_words or (base is not None and base._is_in_a_macro(name))
+
+    def _own(self, scope: str, name: str) -> Sequence[Declaration]:
+        added = self._added.get((scope, name), ())
+        return [*self._base._own(scope, name), *added] if self._base else added
+
+    def _table(self, scope: str, name: str) -> Sequence[Declaration]:
+        own, known = self._own(scope, name), self.library.symbols.table(scope, name)
+        return [*own, *known] if own else known
 
 
-def unit_declarations(project: Project, unit: Unit) -> list[Declaration]:
-    files = [project.parsed(path) for path in unit.paths]
-    macros = {d.name: d for file in files for d in file.declarations if d.kind is Kind.MACRO}
-    return [each for path in unit.paths for each in project.expanded(path, macros)]
-
-
-def file_view(
-    library: Library, project: Project, search: Search, unit: Unit, *, in_kernel: bool
-) -> View:
+def file_view(library: Library, around: Surroundings, unit: Unit, *, in_kernel: bool) -> View:
     """A kernel whose unit is not whole may have the library's namespace opened for it."""
     opened = [OPEN_LIBRARY] if in_kernel and not unit.is_whole else []
-    return View(library, search, unit, [*unit_declarations(project, unit), *opened])
+    return View(library, around.for_code, unit, [*around.project.declarations(unit), *opened])

@@ -39,9 +39,9 @@ def _unknown_owner(site: Site) -> Judgement:
     reference, library = site.reference, site.library
     if reference.receiver is None:
         first = reference.qualifier.partition("::")[0]
-        is_ours = first in library.documented and first not in site.view.own_names
+        is_ours = first in library.documented and not site.view.declares(first)
         return Outcome.UNCHECKED if is_ours and site.in_kernel else Outcome.FOREIGN
-    may_be_ours = site.is_call and reference.on_device and site.name not in site.view.own_names
+    may_be_ours = site.is_call and reference.on_device and not site.view.declares(site.name)
     return Outcome.UNCHECKED if may_be_ours else Outcome.FOREIGN
 
 
@@ -154,7 +154,7 @@ def _plain(site: Site) -> Judgement:
         if p.name == name
     ) and (looks_like_macro(name) or not library.named(name)):
         return Outcome.VERIFIED
-    if not is_in_style or name.endswith("_t") or name in site.view.own_names:
+    if not is_in_style or name.endswith("_t") or site.view.declares(name):
         return Outcome.FOREIGN
     # The build generates the kernel's tiling types.
     if not site.is_call and ("Tiling" in name or not Misses(site, [NAMESPACE]).is_near_type()):

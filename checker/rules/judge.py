@@ -53,8 +53,8 @@ def _judge(site: Site, found: list[Declaration], owners: list[Type]) -> Judgemen
         return Outcome.FOREIGN
     if site.is_plain and site.name.islower() and not site.reference.on_device:
         return Outcome.FOREIGN  # On the host, printf and sqrt are the C library's.
-    if owners:
-        found = [each for each in found if each.scope not in site.inapplicable(owners)]
+    if inapplicable := site.inapplicable(owners):
+        found = [each for each in found if each.scope not in inapplicable]
     if not found:
         return judge_absent(site, owners)
     library = [each for each in found if each.file]

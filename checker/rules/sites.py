@@ -17,7 +17,7 @@ from opref.indexer.dtypes import types_in
 from opref.query.verdicts import judge
 
 
-@dataclass(frozen=True)
+@dataclass
 class Site:
     view: View
     #: Its guard includes that of its file.
@@ -30,17 +30,12 @@ class Site:
     #: The data types that a design gives it.
     dtypes: tuple[str, ...] = ()
 
-    @property
-    def library(self) -> Library:
-        return self.view.library
-
-    @property
-    def lookup(self) -> Lookup:
-        return self.view.lookup
-
-    @property
-    def name(self) -> str:
-        return self.reference.name
+    def __post_init__(self) -> None:
+        self.library: Library = self.view.library
+        self.lookup: Lookup = self.view.lookup
+        self.name = self.reference.name
+        #: The chips that may compile it, of those that count.
+        self.chips = self.reference.guard.chips.intersection(self.targets or self.library.chips)
 
     @property
     def is_plain(self) -> bool:
@@ -49,11 +44,6 @@ class Site:
     @property
     def is_call(self) -> bool:
         return self.reference.role is Role.CALL
-
-    @cached_property
-    def chips(self) -> frozenset[str]:
-        """The chips that may compile it, of those that count."""
-        return self.reference.guard.chips & (frozenset(self.targets) or self.library.chips)
 
     @property
     def is_surely_built(self) -> bool:
@@ -93,7 +83,7 @@ class Site:
         """Those that one of the chips may see. Host code sees them all."""
         if not self.chips or not self.chips <= self.library.chips:
             return list(declarations)
-        return [each for each in declarations if any(map(each.guard.allows, self.chips))]
+        return [each for each in declarations if each.guard.allows_any(self.chips)]
 
     def inapplicable(self, owners: list[Type]) -> set[str]:
         """The bases of those specialisations that a plain data type cannot select."""

@@ -8,16 +8,15 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from opref.checker.baseline import DEFAULT_NAME, apply_baseline, write_baseline
 from opref.checker.findings import Report
 from opref.checker.project.trees import project_root
 from opref.checker.run import check_paths
 from opref.cli import output
-from opref.cli.context import Context, Reply, command
+from opref.cli.context import Context, Reply
 from opref.cli.findings.data import as_json, as_sarif
 from opref.cli.findings.text import chunks
+from opref.cli.options import Argument, Option
 from opref.cli.paging import Chunk
 from opref.query.index import Index
 from opref.repos.errors import InputError
@@ -40,27 +39,22 @@ class _Sarif(Context):
         output.write_json(reply.data())
 
 
-@command
 def check(
     context: Context,
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PATH]...", help="Files or folders. The default is this folder."),
+        Argument("[PATH]...", "Files or folders. The default is this folder."),
     ] = None,
-    form: Annotated[
-        Format | None,
-        typer.Option("--format", case_sensitive=False, help="The form of the report."),
-    ] = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    form: Annotated[Format | None, Option("--format", "The form of the report.")] = None,
+    strict: Annotated[bool, Option("--strict", "Fail on warnings too.")] = False,
     baseline: Annotated[
-        str | None,
-        typer.Option(metavar="FILE", help=f"The accepted findings ({DEFAULT_NAME})."),
+        str | None, Option("--baseline", f"The accepted findings ({DEFAULT_NAME}).", "FILE")
     ] = None,
     write: Annotated[
-        bool, typer.Option("--write-baseline", help="Accept today's findings, in the baseline.")
+        bool, Option("--write-baseline", "Accept today's findings, in the baseline.")
     ] = False,
     no_baseline: Annotated[
-        bool, typer.Option("--no-baseline", help="Report the accepted findings too.")
+        bool, Option("--no-baseline", "Report the accepted findings too.")
     ] = False,
 ) -> None:
     """Find invented or misused Ascend C APIs in kernels and designs, without a compiler.

@@ -5,12 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from opref.checker.migration.run import migrate_paths
 from opref.cli.changes.migration import migration_chunks, migration_json
 from opref.cli.changes.sides import answer_between, at_version, side_json
-from opref.cli.context import Context, Reply, command
+from opref.cli.context import Context, Reply
+from opref.cli.options import Argument, Option
 from opref.cli.paging import Chunk
 from opref.query.index import Index
 from opref.repos.chips import chip_notice, parse_chip
@@ -19,22 +18,16 @@ from opref.repos.errors import InputError
 _EXAMPLE = "opref migrate PATH --from 9.0.0 --to master, or --chip a2 --to-chip 950"
 
 
-@command
 def migrate(
     context: Context,
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PATH]...", help="Files or folders. The default is this folder."),
+        Argument("[PATH]...", "Files or folders. The default is this folder."),
     ] = None,
-    to: Annotated[
-        str | None, typer.Option(metavar="VERSION", help="The CANN version to move to.")
-    ] = None,
-    to_chip: Annotated[
-        str | None, typer.Option(metavar="CHIP", help="The chip to move to.")
-    ] = None,
+    to: Annotated[str | None, Option("--to", "The CANN version to move to.", "VERSION")] = None,
+    to_chip: Annotated[str | None, Option("--to-chip", "The chip to move to.", "CHIP")] = None,
     origin: Annotated[
-        str | None,
-        typer.Option("--from", metavar="VERSION", help="The code's version today, as --cann."),
+        str | None, Option("--from", "The code's version today, as --cann.", "VERSION")
     ] = None,
 ) -> None:
     """Report, line by line, what another CANN version or chip means for your code.

@@ -79,9 +79,6 @@ class Lines:
     def line(self, offset: int) -> int:
         return bisect_right(self._starts, offset)
 
-    def column(self, offset: int) -> int:
-        return self.place(offset)[1]
-
     def place(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._starts, offset)
         return line, offset - self._starts[line - 1] + 1

@@ -6,7 +6,8 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import accumulate
 
 from opref.indexer.cpp.records import ALWAYS, Guard, Include
 from opref.repos.chips import CHIPS, chips_of_arch, parse_chip
@@ -48,24 +49,26 @@ class Headers:
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: defaultdict[str, list[str]] = defaultdict(list)
-        for path in paths:
-            self._by_name[posixpath.basename(path)].append(path)
+        self._paths = dict.fromkeys(paths)
+        for path in self._paths:
+            self._by_name[path.rpartition("/")[2]].append(path)
+        self._fitting = cache(self._find_fitting)
 
     def resolve(self, header: str, including: str = "") -> str | None:
         """The file beside the including one, else the nearest whose path ends as written."""
-        named = self._by_name.get(posixpath.basename(header), [])
+        if posixpath.basename(header) not in self._by_name:
+            return None
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(including), header))
-        if beside in named and beside != including:
+        if beside in self._paths and beside != including:
             return beside
-        ending = "/" + re.sub(r"^(\.\./)+", "", posixpath.normpath(header))
-        own = architecture_folder(including)
-
-        def distance(path: str) -> tuple[bool, int, int]:
-            shared = posixpath.commonprefix([path, including]).count("/")
-            return architecture_folder(path) not in ("", own), -shared, len(path)
-
-        fitting = [path for path in named if f"/{path}".endswith(ending) and path != including]
-        return min(fitting, key=distance, default=None)
+        below, own = self._fitting(header), architecture_folder(including)
+        foreign = None
+        for folder in _folders_above(including):
+            for path in below.get(folder, ()):
+                if path != including and architecture_folder(path) in ("", own):
+                    return path
+                foreign = foreign or (path if path != including else None)
+        return foreign
 
     def graph(self, includes: Mapping[str, Sequence[Include]]) -> Graph:
         return {
@@ -78,6 +81,20 @@ class Headers:
             ]
             for path, listed in includes.items()
         }
+
+    def _find_fitting(self, header: str) -> dict[str, list[str]]:
+        """The files below each folder whose path ends as written, the shortest first."""
+        ending = "/" + re.sub(r"^(\.\./)+", "", posixpath.normpath(header))
+        below = defaultdict(list)
+        for path in sorted(self._by_name[posixpath.basename(header)], key=len):
+            for folder in _folders_above(path) if f"/{path}".endswith(ending) else ():
+                below[folder].append(path)
+        return below
+
+
+def _folders_above(path: str) -> list[str]:
+    """The innermost first, each with its final `/`. The last is the empty path."""
+    return [*accumulate((name + "/" for name in path.split("/")[:-1]), initial="")][::-1]
 
 
 def widest(one: Guard, other: Guard) -> Guard:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from opref.indexer.cpp.records import DIRECTIVE, UNKNOWN, Declaration, Kind, qualify
@@ -43,6 +44,8 @@ class Lookup:
     def __init__(self, table: Table) -> None:
         self.table = table
         self._known: dict[tuple[object, ...], list[object]] = {}
+        self._definitions: dict[str, list[Declaration]] = {}
+        self._parameters: dict[str, list[str]] = {}
         self._depth = 0
 
     def find(self, name: str, scope: str = "", usings: Iterable[str] = ()) -> list[Declaration]:
@@ -52,7 +55,12 @@ class Lookup:
             key = last, scope, tuple(usings)
             return self._once(("plain", *key), lambda: self._unqualified(*key), [])
         owners = self.types(qualifier, scope, usings) if qualifier else [Type("")]
-        return _unique(each for owner in owners for each in self.members(owner.name, last))
+        return self.members_of_any([owner.name for owner in owners], last)
+
+    def members_of_any(self, scopes: Sequence[str], name: str) -> list[Declaration]:
+        if len(scopes) == 1:
+            return self.members(scopes[0], name)
+        return _unique(each for scope in scopes for each in self.members(scope, name))
 
     def members(self, scope: str, name: str) -> list[Declaration]:
         """What `scope::name` means, through bases and `using`. The scope must be no alias."""
@@ -88,8 +96,11 @@ class Lookup:
 
     def definitions(self, scope: str) -> list[Declaration]:
         """The definitions of a namespace, class or enum, with its specialisations."""
-        outer, _, name = scope.rpartition("::")
-        return [d for d in self.table(outer, name) if d.kind in _SCOPES and d.is_definition]
+        if scope not in self._definitions:
+            outer, _, name = scope.rpartition("::")
+            named = self.table(outer, name)
+            self._definitions[scope] = [d for d in named if d.kind in _SCOPES and d.is_definition]
+        return self._definitions[scope]
 
     def is_complete(self, scope: str) -> bool:
         """Whether the table shows every member of a class or enum, its bases' too."""
@@ -112,12 +123,8 @@ class Lookup:
         self, declaration: Declaration, written: str, given: dict[str, str] | None = None
     ) -> list[Type]:
         """The types that a text in a declaration stands for, given some template arguments."""
-        owners = [each for scope in _outward(declaration.scope) for each in self.definitions(scope)]
-        values = {
-            parameter.name: UNKNOWN
-            for each in (*owners, declaration)
-            for parameter in each.template_parameters
-        }
+        own = [parameter.name for parameter in declaration.template_parameters]
+        values = dict.fromkeys([*self._dependent(declaration.scope), *own], UNKNOWN)
         return self.types(substitute(written, values | (given or {})), declaration.scope)
 
     def argument(self, written: str, scope: str, usings: Iterable[str] = ()) -> str:
@@ -144,6 +151,13 @@ class Lookup:
             finally:
                 self._depth -= 1
         return known[key]
+
+    def _dependent(self, scope: str) -> list[str]:
+        """The template parameters of a scope and of those around it."""
+        if scope not in self._parameters:
+            owners = (each for level in _outward(scope) for each in self.definitions(level))
+            self._parameters[scope] = _unique(p.name for d in owners for p in d.template_parameters)
+        return self._parameters[scope]
 
     def _own(self, scope: str, name: str) -> list[Declaration]:
         found = []
@@ -263,6 +277,7 @@ def bind(template: Declaration, arguments: Sequence[str]) -> dict[str, str]:
     return dict(zip(names, arguments, strict=False))
 
 
+@lru_cache(maxsize=1024)
 def _outward(scope: str) -> list[str]:
     levels = [""]
     for name in scope.split("::") if scope else ():

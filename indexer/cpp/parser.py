@@ -146,13 +146,8 @@ def _includes(reading: Reading, directives: list[Directive]) -> Iterator[Include
         if directive.name == "include" and (match := _INCLUDE.match(directive.rest)):
             group = 1 if match[1] else 2
             at = directive.end - len(directive.rest) + match.start(group)
-            yield Include(
-                header=match[group],
-                line=reading.lines.line(at),
-                column=reading.lines.column(at),
-                angled=group == 2,
-                guard=reading.branches.guard(directive.start),
-            )
+            guard = reading.branches.guard(directive.start)
+            yield Include(match[group], *reading.lines.place(at), angled=group == 2, guard=guard)
 
 
 def _macros(reading: Reading, directives: list[Directive]) -> Iterator[Declaration]:

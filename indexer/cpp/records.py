@@ -39,6 +39,9 @@ class Guard(NamedTuple):
         """Whether a build for the chip may compile it, in its device or its host pass."""
         return chip is None or chip in self.chips or (self.host and not self.chips)
 
+    def allows_any(self, chips: frozenset[str]) -> bool:
+        return not self.chips.isdisjoint(chips) or (self.host and not self.chips)
+
 
 ALWAYS = Guard()
 
@@ -169,6 +172,11 @@ class Reference(NamedTuple):
     on_device: bool = False
     #: Whether it stands in a branch of `if constexpr`, which a build may discard.
     discardable: bool = False
+
+    def without_place(self) -> tuple[object, ...]:
+        """All but its lines and column: what uses that mean the same have in common."""
+        role, name, qualifier, _, _, scope, guard, _, _, *rest = self
+        return role, name, qualifier, scope, guard, *rest
 
 
 class Forward(NamedTuple):

@@ -31,7 +31,7 @@ def resolve(lookup: Lookup, reference: Reference) -> Resolution:
         return Resolution(_members(lookup, owners, name) or macros, owners)
     found = lookup.find(reference.qualifier + name, scope, usings)
     if reference.role is Role.CALL and not reference.qualifier:
-        found = list(dict.fromkeys([*found, *_by_arguments(lookup, reference, found)]))
+        found = found + _by_arguments(lookup, reference, found)
     return Resolution(found + macros, [])
 
 
@@ -122,16 +122,14 @@ def _arguments(lookup: Lookup, name: str, scope: str, usings: tuple[str, ...]) -
 
 
 def _members(lookup: Lookup, owners: list[Type], name: str) -> list[Declaration]:
-    found = (each for owner in owners if owner.kind for each in lookup.members(owner.name, name))
-    return list(dict.fromkeys(found))
+    return lookup.members_of_any([owner.name for owner in owners if owner.kind], name)
 
 
 def _by_arguments(lookup: Lookup, call: Reference, found: list[Declaration]) -> list[Declaration]:
     """Argument-dependent lookup: `Add(a, b, c, n)` needs no `using` when `a` is a tensor."""
-    if any(
-        each.kind is not Kind.FUNCTION
-        or any(owner.kind is Kind.CLASS for owner in lookup.definitions(each.scope)[:1])
-        for each in found
+    owners = (lookup.definitions(scope) for scope in {each.scope for each in found})
+    if any(each.kind is not Kind.FUNCTION for each in found) or any(
+        definitions[0].kind is Kind.CLASS for definitions in owners if definitions
     ):
         return []
     namespaces = dict.fromkeys(
@@ -140,12 +138,11 @@ def _by_arguments(lookup: Lookup, call: Reference, found: list[Declaration]) -> 
         for each in types_of(lookup, argument, call.scope, call.usings)
         if each.kind
     )
-    return [
-        each
-        for namespace in namespaces
-        for each in lookup.members(namespace, call.name)
-        if each.kind is Kind.FUNCTION
-    ]
+    members = lookup.members_of_any(list(namespaces), call.name)
+    if not members or members == found:
+        return []
+    known = set(found)
+    return [each for each in members if each.kind is Kind.FUNCTION and each not in known]
 
 
 def _unique(types: Iterable[Type]) -> list[Type]:

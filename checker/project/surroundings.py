@@ -1,0 +1,44 @@
+"""Finds the project around each file of a run, and opens it once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from opref.checker.library import Library
+from opref.checker.project.search import Search
+from opref.checker.project.trees import DiskTree, project_root
+from opref.checker.project.units import Project
+
+
+class Surroundings:
+    """A project, with the searches through it that code and designs need."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.for_code = Search(project, sources_too=False)
+        self.for_designs = Search(project, sources_too=True)
+
+
+class Checkouts:
+    """The projects on disk. Closing it saves their caches."""
+
+    def __init__(self, library: Library, expected: Iterable[Path] = ()) -> None:
+        """`expected` are the files that will be checked."""
+        self._library = library
+        self._expected = {each.as_posix() for each in expected}
+        self._open: dict[Path, Surroundings] = {}
+
+    def around(self, file: Path) -> Surroundings:
+        library, index = self._library, self._library.index
+        root = project_root(file, index.settings.project)
+        if root not in self._open:
+            cache = index.store.home / "cache" / "check" if library.is_stored else None
+            tree = DiskTree(root, cache)
+            tree.expected = self._expected
+            self._open[root] = Surroundings(Project(tree, library, root.as_posix()))
+        return self._open[root]
+
+    def close(self) -> None:
+        for each in self._open.values():
+            each.project.tree.close()
