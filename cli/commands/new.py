@@ -19,6 +19,8 @@ from opref.query.index import Index
 from opref.repos.errors import InputError
 from opref.repos.sources import DEVKIT
 
+_MOST_NOTICES = 50
+
 
 @command
 def new(
@@ -41,6 +43,8 @@ def new(
     """
     notices: list[str] = []
     prototype = read_prototype(file, op, notices)
+    if (more := len(notices) - _MOST_NOTICES) > 0:
+        notices[_MOST_NOTICES:] = [f"{file} has {more:,} more fields that are ignored."]
     if (chip := context.chip) is None:
         raise InputError("no-chip", "a project is for one chip", f"Add --chip {', '.join(SOCS)}.")
     if context.demo:
@@ -65,7 +69,8 @@ def new(
 
 
 def _word(path: Path) -> str:
-    return shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
+    text = path.as_posix()
+    return shlex.quote(f"./{text}" if text.startswith("-") else text)
 
 
 def _msopgen(project: Project, folder: Path) -> str:

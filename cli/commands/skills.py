@@ -18,7 +18,7 @@ from opref.cli.install.pack import has_skills, install_skills, uninstall_skills
 from opref.cli.install.servers import install_servers, uninstall_servers
 from opref.cli.install.steps import Step
 from opref.cli.paging import Chunk
-from opref.repos.errors import InputError
+from opref.repos.errors import InputError, SetupError
 
 
 class Action(StrEnum):
@@ -57,7 +57,7 @@ def skills(
     if context.page > 1:
         raise InputError("usage", "--page would run the command again", "Leave it out.")
     settings = context.settings
-    root = Path.home() if user else project_root(Path.cwd() / "file", settings.project)
+    root = _home() if user else project_root(Path.cwd() / "file", settings.project)
     scope, notices = Scope(root, user), list(settings.notices)
     if action is Action.INSTALL:
         steps = _installation(context, scope, agents or USUAL, mcp=mcp, force=force)
@@ -65,10 +65,18 @@ def skills(
             notices.append("The skills run `opref`, which is not on PATH. Add its folder to PATH.")
     else:
         steps = _removal(context, scope, agents or list(Agent))
-    for step in [] if dry_run else steps:
-        step.take()
+    if not dry_run:
+        steps = [step.take() for step in steps]
     data = {"root": str(root), "dry_run": dry_run, "steps": list(map(_data, steps))}
     context.send(Reply(lambda: data, lambda: _chunks(scope, steps, dry_run)), None, notices)
+
+
+def _home() -> Path:
+    try:
+        return Path.home()
+    except RuntimeError:
+        hint = "Set HOME (USERPROFILE on Windows), or leave out --user."
+        raise SetupError("no-home", "the user's home folder is unknown", hint) from None
 
 
 def _installation(

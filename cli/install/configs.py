@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import os
 import stat
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from opref.cli.install import jsonc, toml
+from opref.cli import jsonc
+from opref.cli.install import toml
 from opref.repos.errors import InputError
 from opref.repos.records import write_whole
 
 NAME = "opref"
 _MARK = "\ufeff"
+#: Claude Code keeps its history in ~/.claude.json, which grows to megabytes.
+_MAX_BYTES = 64 << 20
 
 Entry = dict[str, Any]
 
@@ -27,13 +29,15 @@ class Configuration:
         self.table = table
         self._is_toml = file.suffix == ".toml"
         try:
-            self.text = file.read_bytes().decode() if file.exists() else ""
+            self.text = self._read()
             self._data = self._parse(self.text)
         except OSError as error:
             raise self._refusal(f"cannot be read: {error.strerror}") from error
         except UnicodeDecodeError as error:
             raise self._refusal("is not UTF-8 text") from error
-        except (ValueError, RecursionError) as error:
+        except RecursionError as error:
+            raise self._refusal("is nested too deeply") from error
+        except ValueError as error:
             form = "TOML" if self._is_toml else "JSON"
             raise self._refusal(f"is not valid {form}: {error}") from error
         if not isinstance(self._data, dict) or not isinstance(self._data.get(table, {}), dict):
@@ -50,8 +54,11 @@ class Configuration:
             return None
         data = {**self._data, self.table: {k: v for k, v in self._servers.items() if k != NAME}}
         # An empty table goes too, unless it is all that is left: Claude Code needs it then.
-        if not data[self.table] and (len(data) > 1 or self._is_toml):
-            del data[self.table]
+        if data[self.table] or (len(data) == 1 and not self._is_toml):
+            return self._changed(data)
+        bare = self._changed({key: value for key, value in data.items() if key != self.table})
+        if self._is_toml or jsonc.comments(bare) == jsonc.comments(self.text):
+            return bare
         return self._changed(data)
 
     def write(self, text: str, *, private: bool) -> None:
@@ -64,13 +71,22 @@ class Configuration:
         write_whole(file, text.encode(), mode)
         file.chmod(mode)
 
+    def _read(self) -> str:
+        if not self.file.exists():
+            return ""
+        if not self.file.is_file():
+            raise self._refusal("is not a file")
+        if self.file.stat().st_size > _MAX_BYTES:
+            raise self._refusal(f"is larger than {_MAX_BYTES >> 20} MB")
+        return self.file.read_bytes().decode()
+
     def _changed(self, data: dict[str, Any]) -> str:
         if self.file.exists() and not self.file.stat().st_mode & stat.S_IWUSR:
             raise self._refusal("is read-only")
         keys = [self.table, NAME] if self.table in data else [self.table]
         # Whatever an editor makes of an odd file, nothing else may have changed.
         for text in self._edits(self.text, keys, data.get(self.table, {}).get(NAME)):
-            with suppress(ValueError):
+            with suppress(ValueError, RecursionError):
                 if self._parse(text) == data:
                     return text
         raise self._refusal("is laid out in a way that opref cannot edit safely")
@@ -79,14 +95,13 @@ class Configuration:
         """The ways to set the entry, gentlest first. None removes what the keys name."""
         mark, text = _MARK * text.startswith(_MARK), text.removeprefix(_MARK)
         if self._is_toml:
-            yield from (
-                mark + each for each in toml.edits(text, self.table, NAME, self.entry, entry)
-            )
+            for edited in toml.edits(text, self.table, NAME, self.entry, entry):
+                yield mark + edited
         else:
             yield mark + (jsonc.drop(text, keys) if entry is None else jsonc.put(text, keys, entry))
 
     def _parse(self, text: str) -> Any:
-        return (tomllib.loads if self._is_toml else jsonc.loads)(text.removeprefix(_MARK))
+        return (toml.loads if self._is_toml else jsonc.loads)(text.removeprefix(_MARK))
 
     def _refusal(self, why: str) -> InputError:
         hint = "Nothing was changed. Mend the file, or choose other agents with --agent."

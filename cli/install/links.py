@@ -14,6 +14,8 @@ from opref.repos.store import Store
 from opref.repos.target import resolve_target
 
 _NAMES = [source.name for source in SOURCES.values() if source.default]
+#: Windows allows links only in developer mode, and some file systems have none.
+_NO_LINK = "opref itself needs no link, and `opref status` shows where the clone is"
 
 
 def install_links(root: Path, settings: Settings) -> Iterator[Step]:
@@ -30,12 +32,12 @@ def install_links(root: Path, settings: Settings) -> Iterator[Step]:
         elif state.kind != "clone":
             # The link would make the folder the project's own source, for every version.
             yield Step("leave", link, f"the store has no clone to link; it reads {state.root}")
-        elif is_ours and link.readlink() == state.root:
+        elif is_ours and _target(link) == state.root:
             yield Step("unchanged", link)
         else:
             detail = f"a link to {state.root}; keep it out of git"
             work = partial(_link, link, state.root)
-            yield Step("update" if is_ours else "create", link, detail, work)
+            yield Step("update" if is_ours else "create", link, detail, work, otherwise=_NO_LINK)
 
 
 def uninstall_links(root: Path, settings: Settings) -> Iterator[Step]:
@@ -45,7 +47,12 @@ def uninstall_links(root: Path, settings: Settings) -> Iterator[Step]:
 
 
 def _is_ours(link: Path, store: Store) -> bool:
-    return os.path.islink(link) and link.readlink().is_relative_to(store.clones)  # noqa: PTH114
+    return os.path.islink(link) and _target(link).is_relative_to(store.clones)  # noqa: PTH114
+
+
+def _target(link: Path) -> Path:
+    """Windows gives it with the prefix of a long path."""
+    return Path(str(link.readlink()).removeprefix("\\\\?\\"))
 
 
 def _link(link: Path, clone: Path) -> None:

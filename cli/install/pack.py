@@ -15,6 +15,8 @@ from opref.repos.text import decode
 
 NAMES = ("asc-devkit-reference", "op-samples-reference")
 _FILE = "SKILL.md"
+#: A larger file is not one of ours, and is not read.
+_MAX_BYTES = 1 << 20
 _SEAL = "\n<!-- Written by opref, which updates this file unless you edit it. "
 
 
@@ -62,8 +64,11 @@ def _sealed(body: str) -> str:
 
 def _text(skill: Path) -> str:
     """With plain line ends, as git may have changed them."""
+    file = skill / _FILE
     try:
-        return decode((skill / _FILE).read_bytes())
+        return (
+            decode(file.read_bytes()) if file.is_file() and file.stat().st_size < _MAX_BYTES else ""
+        )
     except OSError:
         return ""
 

@@ -20,17 +20,23 @@ class Step(NamedTuple):
     work: Callable[[], object] | None = None
     #: Where what was there before is kept.
     copy: Path | None = None
+    #: For a step that the others do not need: what it means if it fails.
+    otherwise: str = ""
 
-    def take(self) -> None:
+    def take(self) -> Step:
+        """Returns what was done."""
         try:
             if self.work:
                 self.work()
         except OSError as error:
+            if self.otherwise:
+                return Step("leave", self.path, f"{error.strerror}; {self.otherwise}")
             raise SetupError(
                 "unwritable",
                 f"cannot {self.action} {self.path}: {error.strerror}",
                 "Check it and its folders, then run the command again: it goes on from here.",
             ) from error
+        return self
 
 
 def unused(path: Path) -> Path:

@@ -3,8 +3,19 @@
 from __future__ import annotations
 
 import re
+import tomllib
 from collections.abc import Iterator
 from typing import Any
+
+#: The memory that tomllib needs grows with the square of a key's parts.
+_LONG_KEY = r"""(?:\.[ \t]*+(?:[\w-]++|"(?:\\.|[^"\n])*+"|'[^'\n]*+')[ \t]*+){100}"""
+
+
+def loads(text: str) -> dict[str, Any]:
+    """Raises ValueError if it is not TOML."""
+    if re.search(_LONG_KEY, text):
+        raise ValueError("a key has more than 100 parts")
+    return tomllib.loads(text)
 
 
 def edits(text: str, table: str, name: str, old: object, new: object) -> Iterator[str]:
@@ -14,6 +25,7 @@ def edits(text: str, table: str, name: str, old: object, new: object) -> Iterato
     it. So a whole block is added or cut where that works, and tomlkit edits the rest.
     """
     import tomlkit
+    from tomlkit.exceptions import TOMLKitError
 
     newline = "\r\n" if "\r\n" in text else "\n"
 
@@ -23,14 +35,17 @@ def edits(text: str, table: str, name: str, old: object, new: object) -> Iterato
     rest = re.sub(rf"(?:\A|\r?\n){re.escape(block(old))}", "", text, count=1) if old else text
     yield newline.join(filter(None, [rest, block(new)]))
 
-    document = tomlkit.parse(text.replace("\r\n", "\n"))
-    servers: Any = document.setdefault(table, tomlkit.table(is_super_table=True))
-    if new is not None:
-        servers[name] = new
-    elif len(servers) > 1:
-        del servers[name]
-    else:
-        del document[table]
+    try:
+        document = tomlkit.parse(text.replace("\r\n", "\n"))
+        servers: Any = document.setdefault(table, tomlkit.table(is_super_table=True))
+        if new is not None:
+            servers[name] = new
+        elif len(servers) > 1:
+            del servers[name]
+        else:
+            del document[table]
+    except (TOMLKitError, ValueError, RecursionError):  # It refuses some files that are valid.
+        return
     edited = document.as_string().replace("\n", newline)
     if edited.count("#") >= text.count("#"):
         yield edited

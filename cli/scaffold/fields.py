@@ -9,10 +9,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from opref.cli.jsonc import as_json
 from opref.repos.errors import InputError
 from opref.repos.text import decode, did_you_mean, one_line
 
 _MAX_BYTES = 1 << 20
+#: A prototype has five levels, and in its longest list, a few hundred combinations of types.
+_MAX_DEPTH, _MAX_ITEMS = 20, 1000
 EXAMPLE = (
     '[{"op": "AddCustom", "input_desc": [{"name": "x", "type": ["float16"], "format": ["ND"]}], '
     '"output_desc": [...]}]'
@@ -49,12 +52,10 @@ class Field(NamedTuple):
     def unread(self, known: Iterable[str]) -> list[str]:
         """Notices about the other keys. One that looks like a slip would lose data: it raises."""
         folded = {_folded(key): key for key in known}
-        notices = []
-        for key in (key for key in self._keys() if _folded(key) not in folded):
-            if self._is_slip(key, folded):
-                raise self._member(key).fault("is no field", did_you_mean(key, folded.values()))
-            notices.append(f"{self.file}: {self._member(key).path} is ignored.")
-        return notices
+        others = [key for key in self._keys() if _folded(key) not in folded]
+        if slip := next((key for key in others if _is_slip(key, folded)), None):
+            raise self._member(slip).fault("is no field", did_you_mean(slip, folded.values()))
+        return [f"{self.file}: {self._member(key).path} is ignored." for key in others]
 
     def items(self) -> list[Field]:
         if not isinstance(self.value, list):
@@ -74,12 +75,6 @@ class Field(NamedTuple):
     def _member(self, key: str) -> Field:
         return Field(self.file, f"{self.path}.{one_line(key, 40)}".lstrip("."), self.value[key])
 
-    @staticmethod
-    def _is_slip(key: str, known: Iterable[str]) -> bool:
-        from rapidfuzz.distance import OSA
-
-        return any(len(each) > 3 and OSA.distance(_folded(key), each) == 1 for each in known)
-
 
 def load(file: str) -> Field:
     try:
@@ -98,12 +93,45 @@ def load(file: str) -> Field:
                 raise whole.fault(f"has {one_line(key, 40)!r} twice in one object", "Keep one.")
         return dict(pairs)
 
+    if not (text := as_json(decode(data))).strip():
+        raise whole.fault("is empty", f"A prototype is {EXAMPLE}.")
     try:
-        return whole._replace(value=json.loads(decode(data), object_pairs_hook=without_repeats))
-    except (ValueError, RecursionError) as error:
-        hint = "JSON has no comments or trailing commas, and its quotes and commas are ASCII."
-        raise whole.fault(f"is not JSON: {one_line(str(error), 120)}", hint) from None
+        value = json.loads(text, object_pairs_hook=without_repeats)
+    except RecursionError:
+        raise _too_deep(whole) from None
+    except json.JSONDecodeError as error:
+        found = one_line(text[error.pos :].partition("\n")[0], 20)
+        where = f"line {error.lineno} column {error.colno}" + f", at `{found}`" * bool(found)
+        hint = "The file holds nothing but JSON, whose quotes and commas are ASCII."
+        raise whole.fault(f"is not JSON: {error.msg}: {where}", hint) from None
+    except ValueError:
+        raise whole.fault("has a number with thousands of digits", "Change it.") from None
+    _check_size(whole, value)
+    return whole._replace(value=value)
+
+
+def _check_size(whole: Field, value: object) -> None:
+    level = [value]
+    for _ in range(_MAX_DEPTH + 1):
+        holders = [each for each in level if isinstance(each, list | dict)]
+        if not holders:
+            return
+        if (longest := max(map(len, holders))) > _MAX_ITEMS:
+            said = f"has a list or an object of {longest:,} entries; the limit is {_MAX_ITEMS:,}"
+            raise whole.fault(said, "Keep what this operator needs.")
+        level = [item for h in holders for item in (h.values() if isinstance(h, dict) else h)]
+    raise _too_deep(whole)
+
+
+def _too_deep(whole: Field) -> InputError:
+    return whole.fault(f"is nested more than {_MAX_DEPTH} deep", f"A prototype is {EXAMPLE}.")
 
 
 def _folded(key: str) -> str:
     return key.strip().lower().replace("_", "")
+
+
+def _is_slip(key: str, known: Iterable[str]) -> bool:
+    from rapidfuzz.distance import OSA
+
+    return any(len(each) > 3 and OSA.distance(_folded(key), each) == 1 for each in known)

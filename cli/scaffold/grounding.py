@@ -110,7 +110,7 @@ def _check_build_files(index: Index, soc: Soc) -> None:
 def _check_types(index: Index, prototype: Prototype, chip: str, moves: list[Move]) -> None:
     for move, tensors in zip(moves, (prototype.inputs, prototype.outputs), strict=True):
         page, name = move.variant.page, move.variant.name
-        for tensor, dtype in dict.fromkeys((each, t) for each in tensors for t in each.types):
+        for tensor, dtype in ((each, t) for each in tensors for t in dict.fromkeys(each.types)):
             subject = f"{tensor.field} ({tensor.name}) is {dtype}"
             verdict = verdicts.judge(page, name, chip, dtype)
             if verdict.answer not in ("yes", "partial"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import keyword
 import re
+import sys
 
 from opref.cli.scaffold.fields import Field
 from opref.cli.scaffold.model import pascal_case, snake_case
@@ -26,13 +27,16 @@ _TAKEN = frozenset(
 )
 #: What the host file names, and the operator's class would hide.
 _CLASSES = frozenset("OpDef Input Output Attr AICore REQUIRED OPTIONAL".split())
+_DEVICES = r"con|prn|aux|nul|(com|lpt)\d"
 
 
 def operator_name(field: Field) -> str:
     """In the upper camel case that CANN wants."""
     name = pascal_case(_identifier(field))
+    hint = f"Call it {name}Custom, for one."
+    if sys.platform == "win32" and re.fullmatch(_DEVICES, name.lower()):
+        raise field.fault(f"is {field.shown}, which Windows allows no file to be called", hint)
     if snake_case(name) in _CPP or name in _CLASSES:
-        hint = f"Call it {name}Custom, for one."
         raise field.fault(f"is {field.shown}, which C++ or CANN has a use for", hint)
     return name
 

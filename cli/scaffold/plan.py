@@ -48,13 +48,17 @@ class Plan(NamedTuple):
     cautions: list[str]
 
 
-def make_plan(index: Index, prototype: Prototype, chip: str) -> Plan:
+def buffers_for(prototype: Prototype) -> int:
+    """How many each queue gets."""
     queues = max(len(prototype.inputs), len(prototype.outputs))
     if queues > _BUFFERS_PER_POSITION:
         why = f"a kernel has queues for {_BUFFERS_PER_POSITION} inputs and as many outputs"
         hint = "Start with fewer, and let the others share a queue. See `opref api AllocTensor`."
         raise refusal("too-many-tensors", f"{why}, not {queues}", hint)
-    buffers = min(2, _BUFFERS_PER_POSITION // queues)
+    return min(2, _BUFFERS_PER_POSITION // queues)
+
+
+def make_plan(index: Index, prototype: Prototype, chip: str, buffers: int) -> Plan:
     sizes = [[DATA_TYPES[name].size for name in each.types] for each in prototype.tensors]
     return Plan(
         buffers,

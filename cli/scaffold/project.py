@@ -14,7 +14,7 @@ from opref.cli.scaffold import attributes
 from opref.cli.scaffold.evidence import Row, api_table, nearest_samples
 from opref.cli.scaffold.grounding import Target, ground, refusal
 from opref.cli.scaffold.model import DATA_TYPES, SCALARS, Prototype
-from opref.cli.scaffold.plan import Plan, make_plan
+from opref.cli.scaffold.plan import Plan, buffers_for, make_plan
 from opref.indexer.markdown.render import table_row
 from opref.query.index import Index
 from opref.query.search.finder import Hit
@@ -43,8 +43,9 @@ class Project(NamedTuple):
 
 
 def make_project(index: Index, prototype: Prototype, chip: str) -> Project:
+    buffers = buffers_for(prototype)
     target = ground(index, prototype, chip)
-    plan = make_plan(index, prototype, chip)
+    plan = make_plan(index, prototype, chip, buffers)
     apis = api_table(index, prototype, target, plan)
     samples = nearest_samples(index, prototype, chip)
     commit = index.sources[DEVKIT.name].commit

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from itertools import chain
 
 from opref.cli.scaffold import names
@@ -11,7 +12,7 @@ from opref.cli.scaffold.fields import EXAMPLE, Field, load
 from opref.cli.scaffold.model import FORMATS, Attribute, Prototype, Tensor, pascal_case
 from opref.indexer.dtypes import parse_dtype
 from opref.repos.errors import InputError
-from opref.repos.text import did_you_mean, one_line
+from opref.repos.text import one_line
 
 #: Each field's spellings, msopgen's first. Case and underscores make no difference.
 _OP = ("op", "opName", "opType")
@@ -81,16 +82,18 @@ def _combinations(tensors: Sequence[Field]) -> int:
 
 
 def _tensor(field: Field, count: int, notices: list[str]) -> Tensor:
-    def each_of(given: Field) -> list[Field]:
-        return given.items() if isinstance(given.value, list) else [given] * count
+    def each_of(given: Field, read: Callable[[Field], str]) -> tuple[str, ...]:
+        if isinstance(given.value, list):
+            return tuple(map(read, given.items()))
+        return (read(given),) * count
 
     notices += field.unread([*_TYPE, "name", "param_type", "format", "shape"])
     formats, shape = field.get("format"), field.get("shape")
     return Tensor(
         names.parameter_name(field.need("name"), is_attribute=False),
         field.path,
-        tuple(map(_data_type, each_of(field.need(*_TYPE)))),
-        tuple(map(_format, each_of(formats))) if formats else ("ND",) * count,
+        each_of(field.need(*_TYPE), _data_type),
+        each_of(formats, _format) if formats else ("ND",) * count,
         _is_optional(field, otherwise=False),
         _shape(shape) if shape else None,
     )
@@ -143,16 +146,17 @@ def _format(field: Field) -> str:
     word = field.text().lower().removeprefix("format_")
     known = {name.lower(): name for name in FORMATS} | {"nz": "FRACTAL_NZ"}
     if word not in known:
-        hint = f"{did_you_mean(word, known)}The formats are {', '.join(FORMATS)}."
+        hint = f"The formats are {', '.join(FORMATS)}."
         raise field.fault(f"is {field.shown}, which is no format that opref knows", hint)
     return known[word]
 
 
 def _shape(field: Field) -> tuple[int, ...] | None:
     """It only serves a warning, so a size with a name, such as "N", is any size."""
-    if not isinstance(field.value, list) or field.value == [-2]:
+    if not isinstance(field.value, list) or field.value in ([-2], ["-2"]):
         return None
-    return tuple(size if isinstance(size, int) else -1 for size in field.value)
+    sizes = (re.fullmatch(r"\s*([0-9]{1,18})(\.0*)?\s*", str(size)) for size in field.value)
+    return tuple(int(size[1]) if size else -1 for size in sizes)
 
 
 def _check_distinct(fields: Sequence[Field], parameters: Sequence[str]) -> None:

@@ -1,15 +1,19 @@
 """`opref skills install --mcp`: the agents' files, as people keep them."""
 
 import json
+import os
 import stat
 import sys
 import tomllib
 
 import pytest
-from hypothesis import given
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from opref.cli.install import jsonc
+from opref.cli import jsonc
+from opref.cli.install.configs import Configuration
+from opref.repos.errors import InputError
+from support.caps import capped
 from support.git import snapshot, write_files
 
 PLAIN = {"command": "opref", "args": ["mcp"]}
@@ -107,6 +111,7 @@ KEPT = [
     ("claude", '{\n  "projects": {"/p": {"mcpServers": {"opref": {"url": "x"}}}}\n}\n'),
     ("opencode", '// 设置\n{\n  "mcp": {\n    "a": {}, // why }\n  },\n  /* "mcp": 1 */\n}\n'),
     ("opencode", '{\n  "mcp": {\n    "a": {} // last, "quoted"\n    // "b": {}\n  }\n}\n'),
+    ("opencode", '{\n  "theme": "x",\n  "mcp": {\n    // "off": {}\n  }\n}\n'),
     ("codex", '# 注释\nmodel = "x"  # why\n\n[mcp_servers.db]\ncommand = "db"\n\n[tui]\na = 1\n'),
     ("codex", '\ufeffmodel = "x"\r\n\r\n[tui]\r\na = [\r\n  1, # one\r\n]\r\n'),
     ("codex", '[mcp_servers.a]\nurl = "a"\n\n[tui]\nb = 1\n\n[mcp_servers.c]\nurl = "c"\n'),
@@ -155,7 +160,6 @@ def test_what_was_written_after_the_entry_stays(opref, project):
     [
         ("claude", '{\n"a": 1\n"b": 2}', "line 3"),
         ("claude", '{"a": 1,,}', "not valid JSON"),
-        ("claude", "[" * 100_000, "not valid JSON"),
         ("claude", "[]", "not a table"),
         ("claude", '{"mcpServers": []}', "not a table"),
         ("claude", '{"a": "中"}'.encode("gbk"), "not UTF-8"),
@@ -206,6 +210,54 @@ def test_a_write_that_fails_leaves_the_old_file(opref, project, monkeypatch):
 
     monkeypatch.setattr("os.fsync", full)
     assert (install(opref, "claude").status, snapshot(project)) == (3, before)
+
+
+@pytest.mark.parametrize(
+    ("agent", "content", "cause"),
+    [
+        ("claude", "[" * 500_000, "nested too deeply"),
+        ("claude", "/* " * 500_000, "not valid JSON"),
+        ("claude", '"\\' * 500_000, "not valid JSON"),
+        ("claude", None, "larger than 64 MB"),
+        ("codex", "a = " + "[" * 100_000, "nested too deeply"),
+        ("codex", "a." * 100_000 + "a = 1", "more than 100 parts"),
+    ],
+    ids=["depth", "comments", "quotes", "size", "TOML depth", "TOML key"],
+)
+def test_past_a_limit_it_is_refused_quickly(project, agent, content, cause):
+    file = write_files(project, {FILES[agent]: content or ""}) / FILES[agent]
+    if content is None:
+        os.truncate(file, (64 << 20) + 1)
+    assert cause in capped("skills", "install", "--mcp", "--agent", agent, seconds=10).stderr
+
+
+PIECES = st.sampled_from(
+    [*"\n\r\t ,.=#'\"\\[]{}\ufeff", "//", "/*", "*/", "\r\n", '"""', "opref", "\n[mcp_servers]\n"]
+)
+
+
+@settings(max_examples=600, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.sampled_from(KEPT), st.lists(st.tuples(st.integers(0, 80), PIECES), max_size=2))
+def test_a_file_with_slips_is_refused_or_loses_nothing(tmp_path, sample, slips):
+    agent, text = sample
+    for place, piece in slips:
+        text = text[:place] + piece + text[place:]
+    file = tmp_path / ("config.toml" if agent == "codex" else "config.json")
+    table = {"claude": "mcpServers", "codex": "mcp_servers", "opencode": "mcp"}[agent]
+    file.write_bytes(text.encode())
+    try:
+        added = Configuration(file, table).with_entry(PLAIN)
+        before = (tomllib if agent == "codex" else jsonc).loads(text.removeprefix("\ufeff"))
+        file.write_bytes(added.encode())
+        configuration = Configuration(file, table)
+        removed = configuration.without_entry() or ""
+    except InputError:
+        return
+    assert configuration.entry == PLAIN
+    # A table that was empty before goes with the entry.
+    for edited in (added, removed) if before.get(table, True) else (added,):
+        letters = iter(edited)
+        assert all(letter in letters for letter in text if not letter.isspace()), edited
 
 
 GAPS = st.sampled_from(["", " ", "\n  ", "\r\n", ' // c, "}\n', " /* {, */ "])

@@ -187,3 +187,23 @@ def test_without_a_clone_it_says_why_there_is_no_link(opref, project, cloned_sto
     opref("sync", "--from", f"asc-devkit={folder}")
     assert "no clone to link" in opref("skills", "install").out
     assert not os.path.lexists(project / ".agent")
+
+
+def test_where_links_are_not_allowed_the_skills_are_installed(opref, project, store, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(1, "A required privilege is not held")
+
+    monkeypatch.setattr("pathlib.Path.symlink_to", refuse)
+    result = opref("skills", "install")
+    assert result.status == 0
+    assert "leave .agent/asc-devkit: A required privilege is not held" in result.out
+    assert (project / ".claude/skills/asc-devkit-reference/SKILL.md").is_file()
+
+
+def test_a_user_without_a_home_is_told(opref, monkeypatch):
+    def unknown():
+        raise RuntimeError("Could not determine home directory.")
+
+    monkeypatch.setattr("pathlib.Path.home", unknown)
+    result = opref("skills", "install", "--user")
+    assert (result.status, "Set HOME" in result.err) == (3, True)

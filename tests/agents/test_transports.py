@@ -12,8 +12,8 @@ import httpx2
 import pytest
 from mcp import Client, StdioServerParameters
 
+from opref.cli import jsonc
 from opref.cli.demo import REFERENCE
-from opref.cli.install import jsonc
 from support.git import Repo, write_files
 from support.lfs import Server, png, pointer_text
 from support.serving import OPREF, PATIENCE, http_server, over_http, session, stdio, text_of

@@ -3,6 +3,7 @@
 import copy
 import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from opref.cli.scaffold.attributes import declaration
 from opref.cli.scaffold.model import snake_case
 from opref.cli.scaffold.reading import read_prototype
 from opref.repos.errors import InputError
+from support.caps import capped
 from support.prototypes import PROTOTYPES, attribute, prototype, tensor, write_prototype
 
 
@@ -91,19 +93,74 @@ def test_a_bad_prototype_gets_an_error_that_names_the_field(path, value, complai
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
-        ("", "is not JSON"),
-        ('[{"op": "A",}]', "line 1 column 13"),
+        (" \n", "is empty"),
+        ('[{"op": "A"，"b": 1}]', "line 1 column 12, at `，"),
+        ('```json\n{"op": "A"}\n```', "at ````json`"),
+        ('{"op": ' + "9" * 5000 + "}", "thousands of digits"),
         ('{"op": "A", "op": "B"}', "has 'op' twice"),
-        ("[" * 100_000, "is not JSON"),
         ("[]", "has no operator"),
         ("3", "is 3, not an object"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_file_that_is_no_prototype_is_bad_input(opref, text, complaint):
     Path("bad.json").write_text(text)
     result = opref("new", "bad.json", "--chip", "a2")
     assert (result.status, complaint in result.err) == (2, True)
+
+
+def test_comments_and_trailing_commas_make_no_difference():
+    text = json.dumps(PROTOTYPES["ScaleMix"], indent=2)
+    Path("saved.json").write_text("// 原型\n" + text.replace("}\n", "}, /* } */\n"), "gbk")
+    assert read_prototype("saved.json", None, []) == read("ScaleMix")
+
+
+@pytest.mark.parametrize("shape", [[8, -1], [8.0, -1.0], ["8", "N"]])
+def test_a_size_may_be_written_as_text(shape):
+    assert read(changed(["input_desc", 0, "shape"], shape)).inputs[0].shape == (8, -1)
+
+
+def test_on_windows_no_operator_is_called_like_a_device(monkeypatch):
+    assert read(changed(["op"], "Aux")).name == "Aux"
+    monkeypatch.setattr(sys, "platform", "win32")
+    with pytest.raises(InputError, match="Windows allows no file"):
+        read(changed(["op"], "Aux"))
+
+
+def many(count, **fields):
+    return [{"name": f"t{number}", "type": "half", **fields} for number in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        (" " * (1 << 20) + "[]", "larger than 1 MB"),
+        ("[" * 21 + "]" * 21, "nested more than 20 deep"),
+        ("[" * 500_000, "nested more than 20 deep"),
+        ("/* " * 300_000, "is not JSON"),
+        (json.dumps(changed(["attr"], many(1001))), "1,001 entries; the limit is 1,000"),
+        (
+            json.dumps(
+                prototype(
+                    "A",
+                    [tensor("x", *["half"] * 1000), *many(999)],
+                    [tensor("y", *["half"] * 1000)],
+                )
+            ),
+            "not 1000",
+        ),
+    ],
+    ids=["size", "depth", "recursion", "comments", "entries", "inputs"],
+)
+def test_past_a_limit_it_is_refused_quickly(scaffold_home, monkeypatch, text, complaint):
+    monkeypatch.setenv("OPREF_HOME", str(scaffold_home))
+    Path("big.json").write_text(text)
+    assert complaint in capped("new", "big.json", "--chip", "a2", seconds=10).stderr
+
+
+def test_ignored_fields_do_not_flood_the_terminal(new):
+    content = [PROTOTYPES["Unary"][0] | {f"note{number}": 1 for number in range(300)}]
+    assert "has 250 more fields that are ignored" in new(content).err
 
 
 def test_one_of_several_operators_must_be_chosen():
@@ -160,3 +217,24 @@ def test_whatever_a_field_holds_only_plain_words_get_through(path, value):
     except InputError:
         return
     assert re.fullmatch(r"[\w .,:+/\[\]{}\"-]*", json.dumps(found.for_msopgen()), re.ASCII)
+
+
+SAVED = json.dumps(PROTOTYPES["ScaleMix"], indent=1).encode()
+SLIPS = st.binary(max_size=3) | st.sampled_from([bytes([mark]) for mark in b'"\\/*,:[]{}0e-'])
+
+
+@settings(max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(st.integers(0, len(SAVED)), st.integers(0, 9), SLIPS), max_size=3))
+def test_a_damaged_file_is_read_or_explained(slips):
+    data = SAVED
+    for place, length, written in slips:
+        data = data[:place] + written + data[place + length :]
+    Path("damaged.json").write_bytes(data)
+    try:
+        found = read_prototype("damaged.json", None, [])
+    except InputError as error:
+        message = error.message
+    else:
+        assert read(found.for_msopgen()).for_msopgen() == found.for_msopgen()
+        return
+    assert message.startswith("damaged.json")

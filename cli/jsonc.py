@@ -1,4 +1,4 @@
-"""Changes one member of a JSON file, which may have comments, and no other character of it.
+"""JSON with comments and trailing commas: reads it, or changes one member and no other character.
 
 Comments are blanked in a copy of the same length, so the standard parser finds every position.
 """
@@ -8,10 +8,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*[\s\S]*?\*/")
+#: What is never closed is passed over too, or each of its quotes would start another search.
+_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_COMMENT = re.compile(rf"({_STRING}|/\*(?![\s\S]*?\*/)[\s\S]*)|//[^\r\n]*|/\*[\s\S]*?\*/")
 _LAST_COMMA = re.compile(rf"({_STRING}|[{{\[,]\s*,)|,(?=\s*[}}\]])")
 _GAP = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
@@ -26,15 +28,15 @@ class _Member(NamedTuple):
 
 def loads(text: str) -> Any:
     """Raises ValueError, with the line and the column. An empty file is an empty object."""
-    strict = _strict(text)
+    strict = as_json(text)
     return json.loads(strict) if strict.strip() else {}
 
 
 def put(text: str, keys: Sequence[str], value: object) -> str:
     """Sets a value, and makes the objects above it where they are absent."""
-    if not _strict(text).strip():
+    if not as_json(text).strip():
         text += "\n" * (text[-1:] not in "\n") + "{}\n"
-    strict = _strict(text)
+    strict = as_json(text)
     opening = strict.index("{")
     while member := _named(strict, opening, keys[0]):
         if len(keys) == 1:
@@ -48,7 +50,7 @@ def put(text: str, keys: Sequence[str], value: object) -> str:
 
 def drop(text: str, keys: Sequence[str]) -> str:
     """Removes a member that exists, with its comma."""
-    strict, plain = _strict(text), _blank(_COMMENT, text)
+    strict, plain = as_json(text), _blank(_COMMENT, text)
     opening = strict.index("{")
     for key in keys[:-1]:
         opening = {each.name: each for each in _members(strict, opening)[0]}[key].value
@@ -69,8 +71,12 @@ def drop(text: str, keys: Sequence[str]) -> str:
     return before + (after.lstrip() if is_bare else after)
 
 
+def comments(text: str) -> list[str]:
+    return [match[0] for match in _COMMENT.finditer(text) if not match[1]]
+
+
 def _append(text: str, opening: int, key: str, value: object) -> str:
-    members, closing = _members(_strict(text), opening)
+    members, closing = _members(as_json(text), opening)
     outer = _indent(text, opening)
     indent = _indent(text, members[-1].start) if members else outer
     indent = indent if indent != outer else outer + _unit(text)
@@ -105,12 +111,17 @@ def _named(strict: str, opening: int, name: str) -> _Member | None:
     return {each.name: each for each in _members(strict, opening)[0]}.get(name)
 
 
-def _strict(text: str) -> str:
+def as_json(text: str) -> str:
+    """With spaces for its comments and trailing commas."""
     return _blank(_LAST_COMMA, _blank(_COMMENT, text))
 
 
 def _blank(pattern: re.Pattern[str], text: str) -> str:
     """What the pattern's group matches is passed over."""
+    # Most files need nothing, and the standard parser finds that out ten times as fast.
+    with suppress(ValueError, RecursionError):
+        json.loads(text)
+        return text
     return pattern.sub(lambda match: match[1] or re.sub(r"[^\r\n]", " ", match[0]), text)
 
 
