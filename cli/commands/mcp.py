@@ -57,17 +57,11 @@ def mcp(
     door = Door(host, port, allow_host or (), allow_origin or (), token) if http else None
     with demo_index(context.settings) if context.demo else nullcontext() as demo:
         server = build_server(Service(context.settings, http, demo.generation if demo else None))
-        _collect_rarely()
+        # Otherwise a full collection, in the middle of some call, would walk the whole SDK.
+        gc.freeze()
         if door:
             serve_http(server, door)
             return
         if sys.stdin.isatty():
             output.write_notice("This waits for an MCP client on standard input. Ctrl-D ends it.")
         server.run()
-
-
-def _collect_rarely() -> None:
-    """A call makes thousands of records, and a full collection would walk the whole SDK."""
-    gc.freeze()
-    gc.set_threshold(100_000)
-    gc.enable()

@@ -11,10 +11,11 @@ from typing import Annotated, Any
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from opref.cli.server import tools
 from opref.cli.server.calls import Content, Service
+from opref.repos.text import one_line
 
 _INSTRUCTIONS = """\
 The official Ascend C reference (昇腾算子开发: asc-devkit and cann-samples), for a chip and a CANN \
@@ -23,22 +24,37 @@ Read all variants of an API with api, and look at its figures, before you choose
 sample's algorithm, not its style, and mind what it needs. Run verify on each API that a design \
 cites, and check on the code before you finish. `unknown` means that the material is silent: say \
 so, and do not guess."""
+#: Of an error's text. Whatever a client sent may be quoted in it.
+_LONGEST_ERROR = 1200
 
 
 class _Server(MCPServer):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
+        try:
+            await self._check_names(name, arguments)
+            return await super().call_tool(name, arguments, context)
+        except UnexpectedToolError as error:
+            message = f"{name} met a bug in opref. The server's standard error has the traceback."
+            raise UnexpectedToolError(message) from error
+        except ToolError as error:
+            cause = error.__cause__
+            said = _faults(name, cause) if isinstance(cause, ValidationError) else str(error)
+            raise ToolError(one_line(said[: 2 * _LONGEST_ERROR], _LONGEST_ERROR)) from cause
+
+    async def _check_names(self, name: str, arguments: dict[str, Any]) -> None:
         """The SDK ignores an unknown argument, so `version` would get another version's answer."""
         for tool in await self.list_tools():
             known = tool.input_schema["properties"]
             if tool.name == name and (unknown := sorted(arguments.keys() - known)):
                 raise ToolError(f"{name} has no {unknown[0][:80]!r}. It takes {', '.join(known)}.")
-        try:
-            return await super().call_tool(name, arguments, context)
-        except UnexpectedToolError as error:
-            message = f"{name} met a bug in opref. The server's standard error has the traceback."
-            raise UnexpectedToolError(message) from error
+
+
+def _faults(name: str, error: ValidationError) -> str:
+    """Pydantic's own text has three lines and a web address for each."""
+    faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors())
+    return f"Bad arguments for {name}. {' '.join(faults)}"
 
 
 def build_server(service: Service) -> MCPServer:
@@ -74,10 +90,11 @@ def build_server(service: Service) -> MCPServer:
 def _with_shared_arguments(service: Service, tool: Callable[..., Content]) -> Callable[..., Any]:
     def call(
         cann: Annotated[
-            str | None, Field(description="The CANN version, such as 9.0.0, if not the default.")
+            tools.Word | None,
+            Field(description="The CANN version, such as 9.0.0, if not the default."),
         ] = None,
         chip: Annotated[
-            str | None, Field(description="The target chip, such as a2, 910B, a3 or 950.")
+            tools.Word | None, Field(description="The target chip, such as a2, 910B, a3 or 950.")
         ] = None,
         budget: Annotated[int | None, Field(description="Characters in a page (24000).")] = None,
         page: Annotated[int, Field(ge=1, description="Which page of a long answer.")] = 1,

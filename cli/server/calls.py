@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import json
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
@@ -96,7 +95,7 @@ class Call(Context):
 
     def run(self, command: Callable[..., None], *arguments: Any, **options: Any) -> Content:
         """What a command would print."""
-        inspect.unwrap(command)(self, *arguments, **options)
+        command(self, *arguments, **options)
         return self.page_of(self.reply.text() if self.reply else ())
 
     def answer(self, ask: Callable[[Index], Reply], *, first_sync: bool = True) -> None:

@@ -18,6 +18,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from opref.cli import output
 from opref.repos.errors import InputError, SetupError
+from opref.repos.text import one_line
 
 TOKEN_VARIABLE = "OPREF_MCP_TOKEN"
 _TOKEN = re.compile(r"[!-~]{16,}")
@@ -47,6 +48,11 @@ class Door:
         if self.host in _EVERYWHERE and not self.names:
             hint = "Give each name or address that clients use with --allow-host."
             raise InputError("usage", f"no client calls the server {self.host!r}", hint)
+        try:
+            self.host.encode("idna")
+        except UnicodeError:
+            message = f"--host {one_line(self.host, 80)} is not a host"
+            raise InputError("usage", message, "Give an address, such as 127.0.0.1.") from None
         for name in self.names:
             if not re.fullmatch(r"[\w.-]+|[0-9a-fA-F:]*:[0-9a-fA-F]*:[0-9a-fA-F]*", name):
                 hint = "Give a name or an address, without scheme or port."

@@ -36,7 +36,7 @@ class Veil:
 
     def answer(self, text: str) -> str:
         """A file becomes `SOURCE/PATH`, which the tools take."""
-        return re.sub(r"<store>/figures/\S+", "downloaded", _renamed(text, self.sources))
+        return re.sub(r"<store>[/\\]figures[/\\]\S+", "downloaded", _renamed(text, self.sources))
 
     def message(self, text: str) -> str:
         return _renamed(self.answer(text), self.others)

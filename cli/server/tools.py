@@ -24,15 +24,23 @@ from opref.cli.server.gallery import gallery_page
 from opref.cli.server.privacy import refuse_server_path, require_indexed
 from opref.repos.errors import InputError
 
-Name = Annotated[str, Field(min_length=1, max_length=1000)]
+#: The characters of a name or a path, and the entries of a list. Queries have their own limit.
+_LONGEST, _MOST = 1000, 50
+#: The files of one check, and the characters of the headers among them.
+_MOST_FILES, _HEADERS_SIZE = 1000, 4 << 20
+
+Word = Annotated[str, Field(max_length=_LONGEST)]
+Name = Annotated[Word, Field(min_length=1)]
+Filters = Annotated[list[Word], Field(max_length=_MOST)]
 Names = Annotated[
     list[Name],
-    Field(min_length=1, max_length=50, description="Such as DataCopy, Reg::Add or TQue::EnQue."),
+    Field(min_length=1, max_length=_MOST, description="Such as DataCopy, Reg::Add or TQue::EnQue."),
 ]
 Query = Annotated[str, Field(description="Your own words, in Chinese or English.")]
-Dtype = Annotated[str | None, Field(description="Judge this data type, such as bf16 or half.")]
+Dtype = Annotated[Word | None, Field(description="Judge this data type, such as bf16 or half.")]
 Variants = Annotated[
-    list[int] | None, Field(description="Only these variants, by their numbers in api's table.")
+    list[int] | None,
+    Field(max_length=_MOST, description="Only these variants, by their numbers in api's table."),
 ]
 Text = Annotated[str, Field(description="The whole file's content.")]
 FileName = Annotated[
@@ -41,7 +49,10 @@ FileName = Annotated[
 ]
 Headers = Annotated[
     dict[str, str] | None,
-    Field(description="The project's own headers that it includes, as {path: content}."),
+    Field(
+        max_length=_MOST_FILES,
+        description="The project's own headers that it includes, as {path: content}.",
+    ),
 ]
 
 
@@ -65,10 +76,11 @@ def search(
     query: Query,
     limit: Annotated[int, Field(description="How many hits.")] = 10,
     source: Annotated[
-        list[str] | None, Field(description="Only these sources, such as cann-samples.")
+        Filters | None, Field(description="Only these sources, such as cann-samples.")
     ] = None,
     kind: Annotated[
-        list[str] | None, Field(description="Only these: api, guide, example, sample or code.")
+        Filters | None,
+        Field(description="Only these: api, guide, example, sample, operator or code."),
     ] = None,
 ) -> Content:
     """Search the Ascend C API pages, guides and samples, when you do not know the API's name.
@@ -93,8 +105,8 @@ def brief(
 def read(
     call: Call,
     path: Annotated[Name, Field(description="As another tool gave it, or just a file's name.")],
-    section: Annotated[str | None, Field(description="Only this section of a page.")] = None,
-    lines: Annotated[str | None, Field(description="Only these lines, such as 10:40.")] = None,
+    section: Annotated[Word | None, Field(description="Only this section of a page.")] = None,
+    lines: Annotated[Word | None, Field(description="Only these lines, such as 10:40.")] = None,
     sample: Annotated[
         bool,
         Field(
@@ -151,6 +163,9 @@ def check_sent(
 ) -> Content:
     """Find invented or misused Ascend C APIs in a kernel or a Markdown design, without a
     compiler. Run it before you finish, and mend every error."""
+    if sum(map(len, (headers or {}).values())) > _HEADERS_SIZE:
+        message = f"the headers are larger than {_HEADERS_SIZE >> 20} MB together"
+        raise InputError("bad-file", message, "Send only those that the file includes.")
     report = check_text(call.index, filename, text, headers)
     call.index.notices += report.notices
     return call.page_of(chunks(report, call.index.cann))
@@ -159,7 +174,10 @@ def check_sent(
 def check_local(
     call: Call,
     paths: Annotated[
-        list[Name] | None, Field(description="Files or folders of the project, instead of text.")
+        list[Name] | None,
+        Field(
+            max_length=_MOST_FILES, description="Files or folders of the project, instead of text."
+        ),
     ] = None,
     text: Annotated[str | None, Field(description="A whole file's content.")] = None,
     filename: FileName = "kernel.asc",
