@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from opref.indexer.paths import ancestors, within
 from opref.indexer.samples.model import (
+    FIXED_ARCH,
     Answer,
     Basis,
     ChipVerdict,
@@ -19,8 +20,8 @@ from opref.indexer.samples.model import (
 from opref.indexer.samples.tables import load_news, load_sample
 from opref.repos.chips import CHIPS
 from opref.repos.errors import NotFoundError
+from opref.repos.text import one_line
 
-_FIXED_ARCH = r"--npu-arch=dav-\d+"
 _REASONS: Mapping[Basis, str] = {
     "lists": "listed as supported",
     "only": "the documents allow only {chips}",
@@ -97,7 +98,8 @@ def find_samples(db: sqlite3.Connection, text: str) -> list[Sample]:
         return [sample for key in keys if (sample := get_sample(db, *key))]
     if holders := [sample for sample in tree(db) if _holds(sample, wanted)]:
         return holders
-    raise NotFoundError("no-sample", f"no sample or category matches {text!r}", _hint(path, full))
+    message = f"no sample or category matches {one_line(text, 200)!r}"
+    raise NotFoundError("no-sample", message, _hint(path, full))
 
 
 def chip_verdict(sample: Sample, chip: str, path: str = "") -> Verdict:
@@ -187,7 +189,7 @@ def build_flags(sample: Sample, chip: str | None = None, path: str = "") -> list
 
 def for_chip(flag: str, sample: Sample, chip: str | None) -> str:
     """Many samples write one architecture into the build, and leave the reader to change it."""
-    if chip and re.fullmatch(_FIXED_ARCH, flag) and chip_verdict(sample, chip).answer == "yes":
+    if chip and re.fullmatch(FIXED_ARCH, flag) and chip_verdict(sample, chip).answer == "yes":
         return f"--npu-arch=dav-{CHIPS[chip].arch}"
     return flag
 

@@ -16,6 +16,9 @@ from opref.query.changes.histories import history_of
 from opref.query.index import Index
 from opref.repos.errors import InputError
 
+#: Each is looked up in both versions. For more, the list of all changes is quicker.
+_MOST_NAMES = 500
+
 
 @command
 def diff(
@@ -39,6 +42,9 @@ def diff(
         raise InputError("usage", "the demo has only one version", "Leave out --demo.")
     if names and kinds:
         raise InputError("usage", "--kind is for the list of all changes", "Leave out the names.")
+    if names and len(names) > _MOST_NAMES:
+        message = f"{len(names):,} names were given; the limit is {_MOST_NAMES}"
+        raise InputError("usage", message, "Leave out the names to get all changes.")
     start = at_version(context.settings, old, "the first argument")
     end = at_version(context.settings, new, "the second argument")
     if start.cann == end.cann:

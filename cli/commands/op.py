@@ -14,7 +14,7 @@ from opref.cli.operators.lists import category_chunks, need_chunks
 from opref.cli.paging import Chunk
 from opref.query.index import Index
 from opref.query.operators import chips, lookup
-from opref.query.operators.answer import OperatorAnswer, find_operators
+from opref.query.operators.answer import Candidate, OperatorAnswer, find_operators
 from opref.repos.errors import SetupError
 
 
@@ -71,15 +71,16 @@ def _data(context: Context, index: Index, query: str, answer: OperatorAnswer) ->
         "interface": answer.interface,
         "suggestions": answer.suggestions,
         "operators": [
-            describe(index, operator, context.chip)
-            | (
-                {"match": {"path": hit.path, "weak": hit.weak, "lacking": hit.lacking}}
-                if hit
-                else {}
-            )
-            for operator, hit in answer.candidates
+            describe(index, each.operator, context.chip) | _match_json(each)
+            for each in answer.candidates
         ],
     }
+
+
+def _match_json(candidate: Candidate) -> dict[str, Any]:
+    if not (hit := candidate.hit):
+        return {}
+    return {"match": {"path": hit.path, "weak": hit.weak, "lacking": hit.lacking}}
 
 
 def _chunks(context: Context, index: Index, query: str, answer: OperatorAnswer) -> Iterator[Chunk]:

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from opref.cli.context import Context, Reply, command
-from opref.cli.views.sample_card import SampleCard
-from opref.cli.views.sample_tree import SampleTree
+from opref.cli.samples.card import SampleCard
+from opref.cli.samples.tree import SampleTree
 from opref.query.index import Index
 from opref.query.samples import find_samples, news, tops
 from opref.repos.errors import NotFoundError

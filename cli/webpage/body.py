@@ -23,7 +23,7 @@ _MEDIA = {".jpg": "jpeg", ".svg": "svg+xml"}
 _DEEPEST = 5
 
 
-def chips_attribute(mask: int) -> str | None:
+def _chips(mask: int) -> str | None:
     return None if mask == scopes.EVERY else " ".join(scopes.chips_of(mask))
 
 
@@ -59,11 +59,8 @@ class Body:
         if match["math"]:
             return formula(match[0])
         if match["figure"]:
-            return (
-                self._figure(int(match["figure"]))
-                if int(match["figure"]) in self._figures
-                else match[0]
-            )
+            number = int(match["figure"])
+            return self._figure(number) if number in self._figures else match[0]
         return join([tag("br"), "\xa0" * 2 * len(match[0][1:])])
 
     def _scoped(self, text: str, mask: int) -> Html:
@@ -72,12 +69,12 @@ class Body:
         return join(
             self.inline(run)
             if scope == mask
-            else tag("span", self.inline(run), data_chips=chips_attribute(scope))
+            else tag("span", self.inline(run), data_chips=_chips(scope))
             for scope, run in scopes.segments(text, mask)
         )
 
     def _block(self, block: Block) -> Html:
-        chips, text = chips_attribute(block.chips), scopes.plain(block.text)
+        chips, text = _chips(block.chips), scopes.plain(block.text)
         depth = f"d{min(block.depth, _DEEPEST)}"
         if block.kind == "heading":
             return tag("h4", self.inline(text), data_chips=chips)
@@ -96,20 +93,14 @@ class Body:
                 yield tag("em", f"{which}not on {', '.join(barred)}", data_barred=" ".join(barred))
         for scope, run in scopes.segments(block.text, block.chips):
             code = highlighted(run, block.marker), "\n" * run.endswith("\n")
-            yield tag("span", *code, data_chips=chips_attribute(scope))
+            yield tag("span", *code, data_chips=_chips(scope))
 
     def _tables(self, blocks: Sequence[Block]) -> Iterator[Html]:
         starts = [n for n, block in enumerate(blocks) if block.kind == "head" or not n]
         for start, end in zip(starts, [*starts[1:], len(blocks)], strict=True):
-            table = tag("table", *map(self._row, blocks[start:end]))
-            yield tag(
-                "div",
-                table,
-                class_="scroll",
-                data_chips=chips_attribute(blocks[start].chips)
-                if blocks[start].kind == "head"
-                else None,
-            )
+            first, table = blocks[start], tag("table", *map(self._row, blocks[start:end]))
+            chips = _chips(first.chips) if first.kind == "head" else None
+            yield tag("div", table, class_="scroll", data_chips=chips)
 
     def _row(self, block: Block) -> Html:
         name = "th" if block.kind == "head" else "td"
@@ -117,7 +108,7 @@ class Body:
             tag(name, self._scoped(cell, block.chips), class_="short" if len(cell) < 8 else None)
             for cell in block.cells
         )
-        return tag("tr", *cells, data_chips=chips_attribute(block.chips))
+        return tag("tr", *cells, data_chips=_chips(block.chips))
 
     def _figure(self, number: int) -> Html:
         self._shown.add(number)

@@ -14,7 +14,7 @@ from opref.cli.webpage.body import Body
 from opref.cli.webpage.markup import Html, highlighted, tag
 from opref.query.api import ApiAnswer, Variant, excerpts
 from opref.query.figures import FigureFile
-from opref.query.verdicts import judge
+from opref.query.verdicts import Verdict, judge
 from opref.repos.chips import CHIPS
 
 #: Every page starts with this, which tells opref's own from a file that it must not replace.
@@ -77,27 +77,11 @@ def _article(
         name = [names[variant.number]]
         name += [tag("mark", mark) for mark in marks(variant, answer.variants, None)]
         verdicts = {c: judge(variant.page, variant.name, c, view.dtype) for c in chips}
-        cells = [
-            tag("td", _SIGNS[v.answer], class_=v.answer, data_chip=chip, title=v.reason)
-            for chip, v in verdicts.items()
-        ]
-        link = tag("td", tag("a", *name, href=f"#{anchor}"))
-        shown = str(len(variant.page.figures) or "")
-        rows.append(tag("tr", tag("td", str(variant.number)), link, *cells, tag("td", shown)))
-        badges = (
-            tag("b", f"{chip}: {v.answer}", class_=v.answer, data_only=chip)
-            for chip, v in verdicts.items()
-        )
-        reasons = (
-            tag("p", f"{v.answer.title()}: {v.reason}.", class_=f"verdict {v.answer}", data_only=c)
-            for c, v in verdicts.items()
-            if view.dtype or v.answer != "yes"
-        )
+        rows.append(_row(variant, tag("a", *name, href=f"#{anchor}"), verdicts))
         sections.append(
             tag(
                 "details",
-                tag("summary", tag("h2", f"#{variant.number} ", *name), *badges),
-                *reasons,
+                *_heading(view, tag("h2", f"#{variant.number} ", *name), verdicts),
                 *_variant(view, variant, chips, figures[variant.page.path]),
                 id=anchor,
                 open=variant in opened,
@@ -115,6 +99,28 @@ def _article(
         tag("p", legend, class_="quiet"),
         *sections,
     )
+
+
+def _row(variant: Variant, link: Html, verdicts: Mapping[str, Verdict]) -> Html:
+    cells = (
+        tag("td", _SIGNS[each.answer], class_=each.answer, data_chip=chip, title=each.reason)
+        for chip, each in verdicts.items()
+    )
+    figures = tag("td", str(len(variant.page.figures) or ""))
+    return tag("tr", tag("td", str(variant.number)), tag("td", link), *cells, figures)
+
+
+def _heading(view: View, title: Html, verdicts: Mapping[str, Verdict]) -> Iterator[Html]:
+    """The filter shows the badge and the reason of the chosen chip."""
+    badges = (
+        tag("b", f"{chip}: {each.answer}", class_=each.answer, data_only=chip)
+        for chip, each in verdicts.items()
+    )
+    yield tag("summary", title, *badges)
+    for chip, each in verdicts.items():
+        if view.dtype or each.answer != "yes":
+            reason = f"{each.answer.title()}: {each.reason}."
+            yield tag("p", reason, class_=f"verdict {each.answer}", data_only=chip)
 
 
 def _variant(

@@ -12,10 +12,9 @@ from opref.indexer.samples.cmake.syntax import Command, walk
 from opref.indexer.samples.cmake.targets import Target, targets_of, use_of
 from opref.indexer.samples.cmake.trace import LISTS, Stop
 from opref.indexer.samples.distinct import distinct
-from opref.indexer.samples.model import Claim, Dependency, Evidence, Flag, Needs, Option
+from opref.indexer.samples.model import FIXED_ARCH, Claim, Dependency, Evidence, Flag, Needs, Option
 from opref.indexer.samples.names import archs_in, chips_of, named_chips
 
-_FIXED_ARCH = re.compile(r"--npu-arch=dav-\d+")
 _NEGATIVE = re.compile(r"\bnot\b|unsupported|不支持", re.IGNORECASE)
 
 
@@ -155,7 +154,7 @@ class _View:
                 yield Claim("default", chips, evidence)
         for flag in self.flags():
             chips = chips_of(archs_in(flag.flag))
-            if chips and _FIXED_ARCH.fullmatch(flag.flag) and not flag.chips:
+            if chips and re.fullmatch(FIXED_ARCH, flag.flag) and not flag.chips:
                 yield Claim("default", chips, flag.evidence)
 
     def flags(self) -> Iterator[Flag]:

@@ -8,6 +8,9 @@ from typing import Literal, NamedTuple
 
 from opref.indexer.markdown.model import Figure
 
+#: A compiler flag that names one architecture, and no variable.
+FIXED_ARCH = r"--npu-arch=dav-\d+"
+
 Answer = Literal["yes", "no", "unknown"]
 #: From a document: it `lists` the chips as supported, supports `only` them, `excludes` them, is
 #: written for them (`targets`), or reports runs on them (`measured`).

@@ -12,6 +12,7 @@ from opref.indexer.operators.model import Operator
 from opref.indexer.operators.names import key_of
 from opref.query.index import Index
 from opref.query.operators import lookup
+from opref.query.search.needs import check_query
 
 if TYPE_CHECKING:
     from opref.query.search.finder import Hit
@@ -41,13 +42,15 @@ class OperatorAnswer(NamedTuple):
 
     @property
     def found(self) -> bool:
-        strong = (each for each in self.candidates if not (each.hit and each.hit.weak))
-        return self.kind != "missing" and any(True for _ in strong)
+        are_weak = (each.hit and each.hit.weak for each in self.candidates)
+        return self.kind != "missing" and not all(are_weak)
 
 
 def find_operators(index: Index, query: str, chip: str | None = None) -> OperatorAnswer:
     """`query` is a name, a category, a library, a need in the user's words, or empty for all."""
     lookup.require_libraries(index)
+    if query:
+        check_query(query)
     answer = _by_name(index, query) or _listed(index, query) or _by_need(index, query, chip)
     sources = [each.operator.source for each in answer.candidates]
     lookup.note_releases(index, sources if answer.found else lookup.libraries(index))

@@ -50,15 +50,15 @@ def judge(operator: Operator, chip: str) -> Ruling:
     contra = [each for each in documents if each not in pro]
     if not documents:
         return _undocumented(operator, chip, speaking, has_tables=len(every) > bool(operator.opdef))
+    # One interface may lack a chip that another has. The README speaks for them all.
+    readme_denies = any(each.statement is operator.table for each in contra)
     if not pro and not built:
-        whole = any(each.statement is operator.table for each in contra)
-        if whole or len(contra) == len(operator.interfaces):
+        if readme_denies or len(contra) == len(operator.interfaces):
             return Ruling("no", f"ruled out by {_names(contra)}", contra)
         return Ruling("unknown", f"ruled out by {_names(contra)}; the rest are silent", contra)
     said = f"supported according to {_names(pro)}" if pro else "the OpDef configures it"
-    # One interface may lack a chip that another has. The README speaks for them all.
-    sides = [{each.statement is operator.table for each in side} for side in (pro, contra)]
-    if not pro or True in sides[1] or (contra and sides[0] == {True}):
+    only_readme_has = all(each.statement is operator.table for each in pro)
+    if readme_denies or (contra and only_readme_has):
         return Ruling("unknown", f"{said}, but ruled out by {_names(contra)}", speaking, True)
     if contra:
         return Ruling("partial", f"not through {_names(contra)}", speaking)

@@ -61,7 +61,9 @@ def bare_name(typed: str) -> str:
     """Without the module before it, the arguments after it, or the suffix of a first phase."""
     name = unicodedata.normalize("NFKC", typed).replace("\\", "/").strip(" \t`/")
     name = posixpath.basename(name.removesuffix("/README.md")).removesuffix(".md")
-    name = re.sub(r"\(.*\);?$", "", name).removeprefix("::").removeprefix("torchapi_")
+    if name.endswith((")", ");")):
+        name = name.partition("(")[0]
+    name = name.removeprefix("::").removeprefix("torchapi_")
     if re.fullmatch(r"[\w.]+", name, re.ASCII):
         name = name.rpartition(".")[2]
     return name.removesuffix(FIRST_PHASE) or name

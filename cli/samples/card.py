@@ -9,8 +9,8 @@ from typing import Any
 
 from opref.cli.context import Context
 from opref.cli.paging import Chunk
+from opref.cli.samples.tree import SampleTree, evidence_json, verdict_json
 from opref.cli.views.figures import figure_json, figure_line
-from opref.cli.views.sample_tree import SampleTree, evidence_json, verdict_json
 from opref.cli.views.source import some
 from opref.indexer.paths import within
 from opref.indexer.samples.model import (

@@ -1,0 +1,1 @@
+"""Samples, as text and as JSON."""
