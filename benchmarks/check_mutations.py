@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opref.checker.run import check_text
-from opref.indexer.api.declarations import parameters
+from opref.indexer.api.signatures import parameters
 from opref.indexer.cpp.blanking import blank
 from opref.indexer.cpp.spelling import split_list
 from opref.query.api import find_api

@@ -87,6 +87,7 @@ def _write(db: sqlite3.Connection, folder: Path, material: Material, progress: P
     pages = correct_scopes(db, read_api_pages(documents, texts))
     catalogue.add_figures(db, material.documents)
     catalogue.add_api_pages(db, pages)
+    catalogue.add_words(db, _of_source(material.texts, DEVKIT.name))
     add_renames(db, documents, pages)
     catalogue.add_problems(db, material.problems)
     catalogue.add_problems(db, ((DEVKIT.name, p.path, why) for p in pages for why in p.problems))

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
-from opref.indexer.api.model import ApiPage
+from opref.indexer.api.model import ApiPage, Rename
 from opref.indexer.markdown.model import Block, Document
 from opref.indexer.markdown.scopes import plain
 
@@ -17,20 +16,6 @@ _NEW = re.compile(r"新(?:接口|API)名?|new (?:api )?name", re.IGNORECASE)
 _NAME = re.compile(r"(?:^|[/、,，\n])[\s`]*([A-Za-z_]\w*)", re.A)
 _BRACKETS = re.compile(r"[（(][^)）]*[)）]")
 _VERSION = re.compile(r"相比于\s*CANN\s*(\d+(?:\.\d+)+)")
-
-
-class Rename(NamedTuple):
-    old: str
-    new: str
-    #: The namespace or class of the new name. Empty if it is global or not known.
-    scope: str
-    #: The last CANN version that has only the old name, if the table says.
-    after: str
-    #: What else changed, in upstream's words.
-    note: str
-    #: The row of the table, in asc-devkit.
-    path: str
-    line: int
 
 
 def add_renames(

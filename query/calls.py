@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from opref.indexer.api.declarations import parameters
+from opref.indexer.api.signatures import parameters
 from opref.indexer.cpp.spelling import angle_end, split_list, split_type
 
 #: Besides the name of a class or enum, these are the types that are told apart.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 
-from opref.indexer.renames import Rename
+from opref.indexer.api.model import Rename
 
 
 def new_names(db: sqlite3.Connection, old: str) -> list[Rename]:

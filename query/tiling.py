@@ -83,8 +83,9 @@ def _subjects(page: ApiPage) -> set[str]:
 def _neighbours(index: Index, page: ApiPage, names: str) -> Iterator[ApiPage]:
     """The pages of the same group in the contents list that declare such names."""
     rows = index.db.execute(
-        "SELECT path FROM api_pages WHERE abs(id - (SELECT id FROM api_pages WHERE path = ?)) <= ?"
-        f" AND id IN (SELECT page FROM api_names WHERE role = 'variant' AND ({names})) ORDER BY id",
+        f"""SELECT DISTINCT near.path FROM api_pages own, api_pages near, api_names
+        WHERE own.path = ?1 AND near.id BETWEEN own.id - ?2 AND own.id + ?2
+        AND page = near.id AND role = 'variant' AND ({names}) ORDER BY near.id""",
         (page.path, _NEAR),
     )
     for (path,) in rows.fetchall():

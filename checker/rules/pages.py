@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from opref.checker.rules.sites import Site
-from opref.indexer.api.declarations import parameters
 from opref.indexer.api.model import ApiPage, Prototype
+from opref.indexer.api.signatures import parameters
 from opref.indexer.cpp.records import Declaration, Kind
 
 

@@ -7,8 +7,9 @@ missing. So they are scanned here, and not handed to the C++ front end.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
+
+from opref.indexer.api.signatures import bracket_end
 
 _COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.S)
 _NOISE = re.compile(r"(?:[\s;]|\.\.\.|…|(?:public|private|protected)\s*:(?!:))*")
@@ -24,12 +25,8 @@ _TOKEN = re.compile(
 )
 _ATTRIBUTE = re.compile(r"__\w+__|decltype|alignas|sizeof|__attribute|__declspec")
 _KEYWORDS = frozenset("if for while switch return static_assert void do".split())
-_NEXT_DECLARATION = re.compile(r"\n\s*(?:template\b|inline\b|__aicore__|__sim[dt]_callee__)")
 _BODY = re.compile(r"\s*\{")
 _TRAILER = re.compile(r"[^\n;{}]*(?:\n\s*(?:->|:(?!:))[^\n;{}]*)?")
-_OPENING = re.compile(r"\s*(?:<[^()]*>)?\s*\(")
-_WORD = re.compile(r"\w")
-_PAIRS = {"(": ")", "{": "}", "<": ">"}
 
 
 class Declaration(NamedTuple):
@@ -48,55 +45,6 @@ class Declaration(NamedTuple):
 
 def find_declarations(code: str) -> list[Declaration]:
     return _Scanner(code).scan()
-
-
-def mentions(name: str, text: str) -> Iterator[tuple[int, int]]:
-    """Where a name stands as a whole word. Compiling a pattern for each name is far slower."""
-    start = text.find(name)
-    while start >= 0:
-        end = start + len(name)
-        before, after = text[start - 1 : start], text[end : end + 1]
-        if not _WORD.match(before) and not (_WORD.match(after) and _WORD.match(name[-1])):
-            yield start, end
-        start = text.find(name, end)
-
-
-def parameters(signature: str, name: str) -> list[str]:
-    """The parameters of a function's signature, as written."""
-    openings = (_OPENING.match(signature, end) for _, end in mentions(name, signature))
-    if not (match := next(filter(None, openings), None)):
-        return []
-    inner = signature[match.end() : _close(signature, match.end() - 1)].removesuffix(")")
-    return [part for part in _split(inner) if part != "void"]
-
-
-def type_parameters(signature: str) -> list[str]:
-    """The names of the template parameters that stand for types."""
-    head = signature.partition("\n")[0] if signature.startswith("template") else ""
-    return re.findall(r"\b(?:typename|class)\s*(?:\.\.\.)?\s*(\w+)\s*(?=[,>=])", head)
-
-
-def _split(text: str) -> list[str]:
-    parts, depth, start = [], 0, 0
-    for match in re.finditer(r"[<>(){}\[\],]", text):
-        depth += (match[0] in "<({[") - (match[0] in ">)}]")
-        if match[0] == "," and depth <= 0:
-            parts.append(text[start : match.start()].strip())
-            start = match.end()
-    return [part for part in [*parts, text[start:].strip()] if part]
-
-
-def _close(text: str, start: int) -> int:
-    """The offset after the bracket that closes the one at `start`, or where it should have."""
-    opening, closing = text[start], _PAIRS[text[start]]
-    stop = None if opening == "{" else _NEXT_DECLARATION.search(text, start)
-    end = stop.start() if stop and not (opening == "<" and "template" in stop[0]) else len(text)
-    depth = 0
-    for match in re.compile(f"[{re.escape(opening + closing)}]").finditer(text, start, end):
-        depth += 1 if match[0] == opening else -1
-        if depth == 0:
-            return match.end()
-    return end
 
 
 class _Scanner:
@@ -133,7 +81,7 @@ class _Scanner:
     def _statement(self, start: int) -> int:
         text, place = self._text, start
         while match := _TEMPLATE.match(text, place):
-            place = self._skip(_NOISE, _close(text, match.end()))
+            place = self._skip(_NOISE, bracket_end(text, match.end()))
         if (match := _CLASS.match(text, place)) and not text.startswith("(", match.end()):
             return self._class(match, start, place)
         if match := _ALIAS.match(text, place):
@@ -147,7 +95,7 @@ class _Scanner:
     def _class(self, match: re.Match[str], start: int, head: int) -> int:
         body = _BODY.match(self._text, match.end())
         if body and match[1].startswith("enum"):
-            end = _close(self._text, body.end() - 1)
+            end = bracket_end(self._text, body.end() - 1)
             self._add(match[2], "type", start, end, head)
             return end
         self._add(match[2], "type", start, match.end(), head)
@@ -161,11 +109,11 @@ class _Scanner:
         while match := _TOKEN.search(text, place):
             token, place = match[0], match.end()
             if token == "<" or (token == "(" and words and _ATTRIBUTE.fullmatch(words[-1])):
-                place = _close(text, match.start())
+                place = bracket_end(text, match.start())
             elif token == "(" and words:
                 return self._call(words, start, head, match.start())
             elif token == "{":
-                return _close(text, match.start())
+                return bracket_end(text, match.start())
             elif token == "=":
                 return self._skip(_TRAILER, place)
             elif token in ("}", "#"):
@@ -177,7 +125,7 @@ class _Scanner:
         return len(text)
 
     def _call(self, words: list[str], start: int, head: int, bracket: int) -> int:
-        end = self._skip(_TRAILER, _close(self._text, bracket))
+        end = self._skip(_TRAILER, bracket_end(self._text, bracket))
         name = re.sub(r"\s+(?=\W)", "", words[-1])
         is_name = re.match(r"~?[A-Za-z_]", name) and not _KEYWORDS & {name, words[0]} - {"void"}
         if is_name and name != "void" and "." not in words and "-" not in words:
@@ -185,7 +133,7 @@ class _Scanner:
             macro = len(words) == 1 and start == head and name.isupper()
             self._add(name, "macro" if macro else "function", start, end, head, owner)
         body = _BODY.match(self._text, end)
-        return _close(self._text, body.end() - 1) if body else end
+        return bracket_end(self._text, body.end() - 1) if body else end
 
     def _add(
         self,

@@ -1,8 +1,12 @@
-"""What is known about one API page."""
+"""What is known about one API page.
 
-from __future__ import annotations
+Every query imports this. Its annotations are not postponed, as NamedTuple compiles those that are.
+"""
 
-from collections.abc import Mapping, Sequence
+import json
+import posixpath
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from opref.indexer.markdown.model import Block, Figure
@@ -11,10 +15,16 @@ Support = Literal["yes", "no", "partial"]
 #: `api` declares prototypes. `summary` repeats a class whose members have pages of their own,
 #: `digest` repeats other pages' prototypes, `links` only lists pages, and `prose` is the rest.
 PageKind = Literal["api", "summary", "digest", "links", "prose"]
+#: `chips` holds the rows of a support section, and `support` what else it says.
 Role = Literal[
-    "support", "purpose", "prototypes", "parameters", "types", "returns", "constraints",
+    "chips", "support", "purpose", "prototypes", "parameters", "types", "returns", "constraints",
     "example", "header", "other",
 ]  # fmt: skip
+
+#: A name's role on a page that declares it. Any other role says why the page is related.
+VARIANT = "variant"
+#: The page is the reference for a name that has no prototype, such as a struct of parameters.
+DEFINES = "defines it"
 
 
 class Prototype(NamedTuple):
@@ -93,6 +103,20 @@ class Deprecation(NamedTuple):
     line: int
 
 
+class Rename(NamedTuple):
+    old: str
+    new: str
+    #: The namespace or class of the new name. Empty if it is global or not known.
+    scope: str
+    #: The last CANN version that has only the old name, if the table says.
+    after: str
+    #: What else changed, in upstream's words.
+    note: str
+    #: The row of the table, in asc-devkit.
+    path: str
+    line: int
+
+
 class Part(NamedTuple):
     """A top-level section of the page."""
 
@@ -120,7 +144,7 @@ class ApiPage(NamedTuple):
     deprecations: Sequence[Deprecation]
     #: The path of the page that took its place, for a stale copy.
     superseded_by: str | None
-    parts: Sequence[Part]
+    parts: Iterable[Part]
     figures: Sequence[Figure]
     #: What could not be understood.
     problems: Sequence[str]
@@ -133,8 +157,34 @@ class ApiPage(NamedTuple):
         return [block for part in self.parts if part.role in roles for block in part.blocks]
 
 
-def page_from_json(values: list[Any]) -> ApiPage:
-    """The inverse of `json.dumps(page)`."""
+class _StoredParts:
+    """Most questions need a page's facts alone, so its text is decoded only when it is read."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __iter__(self) -> Iterator[Part]:
+        return iter(self._parts)
+
+    @cached_property
+    def _parts(self) -> list[Part]:
+        return [
+            Part(role, title, line, [Block(*block) for block in blocks])
+            for role, title, line, blocks in json.loads(self._text)
+        ]
+
+
+def page_stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def page_to_json(page: ApiPage) -> list[Any]:
+    parts = json.dumps(list(page.parts), ensure_ascii=False, separators=(",", ":"))
+    return [*page._replace(parts=()), parts]
+
+
+def page_from_json(record: list[Any]) -> ApiPage:
+    *values, parts = record
     page = ApiPage(*values)
     return page._replace(
         prototypes=[Prototype(*item) for item in page.prototypes],
@@ -142,9 +192,6 @@ def page_from_json(values: list[Any]) -> ApiPage:
         type_lists=[TypeList(*item) for item in page.type_lists],
         type_limits=[TypeLimit(*item) for item in page.type_limits],
         deprecations=[Deprecation(*item) for item in page.deprecations],
-        parts=[
-            Part(role, title, line, [Block(*block) for block in blocks])
-            for role, title, line, blocks in page.parts
-        ],
+        parts=_StoredParts(parts),
         figures=[Figure(*item) for item in page.figures],
     )

@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from opref.indexer.api.declarations import find_declarations
-from opref.indexer.api.model import ApiPage
+from opref.indexer.api.model import DEFINES, VARIANT, ApiPage
 from opref.indexer.markdown.scopes import plain
-
-VARIANT = "variant"
-#: The page is the reference for a name that has no prototype, such as a struct of parameters.
-DEFINES = "defines it"
 
 _NAME = r"[A-Za-z_]\w*"
 _ABOUT = re.compile(rf"(?:^|(?<=[/（(]))({_NAME})(?=$|[^\w])", re.A)
@@ -28,10 +23,6 @@ class Entry(NamedTuple):
     name: str
     scope: str
     role: str
-
-
-def page_stem(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path))[0]
 
 
 def quoted_names(page: ApiPage) -> set[str]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from opref.indexer.api.declarations import parameters, type_parameters
 from opref.indexer.api.model import RESULT, Prototype, TypeList
+from opref.indexer.api.signatures import parameters, type_parameters
 from opref.indexer.dtypes import types_in
 
 #: Operands whose type says nothing about the data: scratch space, indices and masks.

@@ -11,8 +11,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from opref.indexer.api.declarations import mentions
 from opref.indexer.api.model import ApiPage, Prototype
+from opref.indexer.api.signatures import mentions
 from opref.indexer.markdown.scopes import plain
 
 #: What follows tells a type or a call from an enumerator of the same name.

@@ -8,14 +8,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from opref.indexer.api import contents
-from opref.indexer.api.declarations import parameters
 from opref.indexer.api.deprecations import appendix_deprecations, own_deprecations
 from opref.indexer.api.model import ApiPage, PageKind, Part, Prototype, SupportGroup
 from opref.indexer.api.names import quoted_names
 from opref.indexer.api.operands import Operands, overload_types
 from opref.indexer.api.owners import assign_scopes
-from opref.indexer.api.parts import split_parts
+from opref.indexer.api.parts import split_parts, with_rows_apart
 from opref.indexer.api.prototypes import read_prototypes
+from opref.indexer.api.signatures import parameters
 from opref.indexer.api.support import combine, read_refusals, read_support
 from opref.indexer.api.typelists import TypeReader
 from opref.indexer.api.widths import Widths
@@ -86,6 +86,7 @@ def _read(document: Document, blank: ApiPage) -> ApiPage:
     if not any(entry.types for entry in type_lists):
         type_lists += overload_types(prototypes, scalars=page.family == "simt")
     return page._replace(
+        parts=list(with_rows_apart(parts)),
         kind="api" if prototypes else _other_kind(document, page),
         header=_header(parts),
         prototypes=prototypes,

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from opref.indexer.api.model import Part, Role
 from opref.indexer.markdown.model import Block, Document
+from opref.indexer.markdown.scopes import plain
+from opref.indexer.products import PRODUCT_RUN
 
 _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
     ("support", re.compile(r"(产品|AI处理器|昇腾产品)支持情况|支持的型号")),
@@ -18,6 +22,7 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
     ("example", re.compile(r".{0,4}[示样]例(代码|模板)?|[示样]例[一二三四五六七八九\d]+")),
     ("header", re.compile(r"需要包含的头文件")),
 )
+_SUPPORT_ROW = re.compile(rf"(?:{PRODUCT_RUN.pattern})(?:\s*[：:]\s*不?支持。?)?", re.I)
 
 
 def split_parts(document: Document) -> list[Part]:
@@ -43,6 +48,21 @@ def split_parts(document: Document) -> list[Part]:
             blocks.append(block)
         above.append((block.depth, role))
     return [part for part in parts if part.blocks or part.title]
+
+
+def with_rows_apart(parts: Iterable[Part]) -> Iterator[Part]:
+    """A card shows a support section's rows as its table's cells, and quotes only the remarks."""
+    for part in parts:
+        if part.role == "support":
+            yield part._replace(role="chips", blocks=list(filterfalse(_is_remark, part.blocks)))
+            yield part._replace(blocks=list(filter(_is_remark, part.blocks)))
+        else:
+            yield part
+
+
+def _is_remark(block: Block) -> bool:
+    lines = (line.strip("- ") for line in plain(block.text).split("\n"))
+    return block.kind in ("text", "item") and not all(map(_SUPPORT_ROW.fullmatch, lines))
 
 
 def _role(title: str) -> Role | None:

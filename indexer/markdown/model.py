@@ -1,7 +1,5 @@
 """A page as a flat list of blocks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 

@@ -7,8 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from opref.indexer.api.names import DEFINES, VARIANT
-from opref.indexer.renames import Rename
+from opref.indexer.api.model import DEFINES, VARIANT, Rename
 from opref.query.api import lookup
 from opref.query.api.lookup import Row
 from opref.query.api.variants import Variant, best_first

@@ -10,14 +10,12 @@ from opref.indexer.api.model import ApiPage, Part
 from opref.indexer.markdown.model import Block
 from opref.indexer.markdown.render import block_text, visible
 from opref.indexer.markdown.scopes import plain
-from opref.indexer.products import PRODUCT_RUN
 
 #: Words of obligation. A section that has one is never left out as a mere explanation.
 _BINDING = re.compile(
     "须|不能|不可|不允许|不支持|[仅只]支持|只能|禁止|需要?(保证|满足|确保)|要求|约束|取值范围"
 )
 _SAYS_NOTHING = re.compile(r"(无|None)。?")
-_SUPPORT_ROW = re.compile(rf"(?:{PRODUCT_RUN.pattern})\s*[：:]\s*不?支持。?", re.I)
 _ILLUSTRATION = re.compile(r"示例|例如|以[^。]{0,40}为例|下图呈现|[^。]{0,40}示意图如下")
 _FIGURE = re.compile(r"图\s*\d+\s[^\n。，]{0,60}(\n\[figure \d+\])?|\[figure \d+\]")
 _PREAMBLE = re.compile(r"头文件|废弃|^\[figure |^[图表]\s*\d|^\$\$")
@@ -47,17 +45,10 @@ def parts_for(page: ApiPage, chip: str | None) -> Iterator[Part]:
 def worth_reading(parts: Iterable[Part]) -> Iterator[Part]:
     """Without the empty ones, and without what a card says in its own words."""
     for part in parts:
-        blocks = part.blocks
-        if part.role == "support":
-            # Its rows are the table's cells. Its remarks are not.
-            blocks = [b for b in blocks if b.kind in ("text", "item") and not _is_row(b.text)]
-        if blocks and not all(_SAYS_NOTHING.fullmatch(block.content) for block in blocks):
-            yield part._replace(blocks=blocks)
-
-
-def _is_row(text: str) -> bool:
-    lines = (line.strip("- ") for line in plain(text).split("\n"))
-    return all(_SUPPORT_ROW.fullmatch(line) or PRODUCT_RUN.fullmatch(line) for line in lines)
+        if part.role != "chips" and not all(
+            _SAYS_NOTHING.fullmatch(b.content) for b in part.blocks
+        ):
+            yield part
 
 
 def is_optional(part: Part) -> bool:

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import functools
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from opref.indexer.api.contents import family_of
-from opref.indexer.api.model import ApiPage
-from opref.indexer.api.names import DEFINES, VARIANT, page_stem
-from opref.indexer.schema import unpack_text
+from opref.indexer.api.model import DEFINES, VARIANT, ApiPage, page_stem
 from opref.query.api.variants import Variant
 from opref.query.index import Index
 from opref.query.symbols import Symbols
@@ -62,7 +59,7 @@ def variants_of(index: Index, rows: Sequence[Row]) -> list[Variant]:
 def within(index: Index, rows: Sequence[Row], qualifier: str, *, any_case: bool) -> list[Row]:
     """The rows that a namespace or a class leads to. Its outer scopes may be left out."""
     fold = str.lower if any_case else str
-    if direct := [row for row in rows if fold(f"::{row.scope}").endswith(fold(f"::{qualifier}"))]:
+    if direct := [row for row in rows if ends_in(fold(row.scope), fold(qualifier))]:
         return direct
     symbols = Symbols(index.db)
     scopes = symbols.scopes(qualifier, any_case=any_case) if rows else []
@@ -81,30 +78,23 @@ def within(index: Index, rows: Sequence[Row], qualifier: str, *, any_case: bool)
 
 
 def texts_with(index: Index, word: str) -> Iterator[tuple[str, str, str]]:
-    """The path, title and text of each API page that has the word. It reads them all."""
-    query = """SELECT f.path, title, text FROM api_pages p
-        JOIN files f ON f.source = ? AND f.path = p.path WHERE kind != 'links' ORDER BY p.id"""
-    for path, title, packed in index.db.execute(query, (DEVKIT.name,)):
-        if word in (text := unpack_text(packed).replace("\\_", "_")):
-            yield path, title, text
+    """The path, title and text of each API page that has the word."""
+    row = index.db.execute("SELECT pages FROM api_words WHERE word = ?", (word,)).fetchone()
+    for number in row[0].split() if row else ():
+        query = "SELECT path, title FROM api_pages WHERE id = ?"
+        path, title = index.db.execute(query, (int(number),)).fetchone()
+        yield path, title, (index.text(DEVKIT.name, path) or "").replace("\\_", "_")
 
 
 def called_on_an_object(index: Index, name: str) -> tuple[str, int] | None:
     """Where upstream calls it through a pointer, as it does the members of the host's contexts."""
-    return _pointer_calls(index).get(name)
+    query = "SELECT path, line FROM pointer_calls WHERE name = ?"
+    return next(index.db.execute(query, (name,)), None)
 
 
-@functools.lru_cache(maxsize=1)
-def _pointer_calls(index: Index) -> dict[str, tuple[str, int]]:
-    query = """SELECT path, text FROM files
-        WHERE source = ? AND (path GLOB 'docs/*.md' OR path GLOB 'examples/*/op_host/*')"""
-    found: dict[str, tuple[str, int]] = {}
-    for path, packed in index.db.execute(query, (DEVKIT.name,)):
-        text = unpack_text(packed)
-        for match in re.finditer(r"->([A-Z]\w*)[(<]", text, re.A):
-            if match[1] not in found:
-                found[match[1]] = path, text.count("\n", 0, match.start()) + 1
-    return found
+def ends_in(scope: str, qualifier: str) -> bool:
+    """Whether a qualifier may stand for a scope, with the outer scopes left out."""
+    return f"::{scope}".endswith(f"::{qualifier}")
 
 
 def names_starting(index: Index, start: str) -> list[str]:
@@ -115,7 +105,7 @@ def names_starting(index: Index, start: str) -> list[str]:
     names = {
         qualifier + colons + name
         for name, scope in index.db.execute(query, (start.lower(), VARIANT, DEFINES))
-        if name.isidentifier() and (not qualifier or f"::{scope}".endswith(f"::{qualifier}"))
+        if name.isidentifier() and (not qualifier or ends_in(scope, qualifier))
     }
     return sorted(names)
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from opref.indexer.api.names import DEFINES, VARIANT
-from opref.query.api.lookup import rows_named
+from opref.indexer.api.model import DEFINES, VARIANT
+from opref.query.api.lookup import ends_in, rows_named
 from opref.query.index import Index
 from opref.query.synonyms import api_synonyms
 
@@ -19,7 +19,7 @@ def suggest(index: Index, name: str, qualifier: str = "") -> list[str]:
     query = "SELECT DISTINCT name, scope FROM api_names WHERE role IN (?, ?) ORDER BY page"
     rows = index.db.execute(query, (VARIANT, DEFINES)).fetchall()
     known = list(dict.fromkeys(name for name, _ in rows))
-    inside = [n for n, scope in rows if qualifier and f"::{scope}".endswith(f"::{qualifier}")]
+    inside = [n for n, scope in rows if qualifier and ends_in(scope, qualifier)]
     # A page's file name ends in a counter, which changes from one version to the next.
     name = re.sub(r"-\d+(\.md)?$", "", name)
     same = [row.qualified_name for row in rows_named(index, name) if row.role == VARIANT]

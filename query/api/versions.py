@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from contextlib import closing, suppress
 
-from opref.indexer.api.names import VARIANT
+from opref.indexer.api.model import VARIANT
 from opref.query.api import lookup
 from opref.query.index import Index
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from opref.indexer.api.declarations import parameters
 from opref.indexer.api.model import Prototype
+from opref.indexer.api.signatures import parameters
 from opref.indexer.cpp.records import Declaration, Kind, Parameter
 from opref.indexer.cpp.spelling import split_list
 

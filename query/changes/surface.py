@@ -7,8 +7,7 @@ from collections import defaultdict
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from opref.indexer.api.model import ApiPage, Prototype
-from opref.indexer.api.names import VARIANT
+from opref.indexer.api.model import VARIANT, ApiPage, Prototype
 from opref.indexer.cpp.records import MACROS, Declaration, Kind, qualify
 from opref.indexer.dtypes import TYPE
 from opref.indexer.schema import unpack_text

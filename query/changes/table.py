@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from typing import NamedTuple
 
+from opref.indexer.api.model import Rename
 from opref.indexer.markdown.scopes import plain
-from opref.indexer.renames import Rename
 from opref.query.changes.surface import Evidence
 from opref.query.index import Index
 from opref.repos.sources import DEVKIT

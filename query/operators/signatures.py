@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from opref.indexer.api.declarations import parameters
+from opref.indexer.api.signatures import parameters
 from opref.indexer.operators.model import Interface, Quote
 from opref.indexer.operators.names import FIRST_PHASE
 from opref.repos.text import one_line

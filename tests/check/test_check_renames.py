@@ -4,9 +4,10 @@ import sqlite3
 
 import pytest
 
+from opref.indexer.api.model import Rename
 from opref.indexer.api.pages import read_api_pages
 from opref.indexer.markdown.parse import parse_document
-from opref.indexer.renames import Rename, add_renames
+from opref.indexer.renames import add_renames
 from opref.query.renames import new_names, old_names
 
 TABLE = "docs/api/changes.md"

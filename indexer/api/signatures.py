@@ -1,0 +1,60 @@
+"""Takes apart a signature as a page writes it, where a bracket may be missing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+_NEXT_DECLARATION = re.compile(r"\n\s*(?:template\b|inline\b|__aicore__|__sim[dt]_callee__)")
+_OPENING = re.compile(r"\s*(?:<[^()]*>)?\s*\(")
+_WORD = re.compile(r"\w")
+_PAIRS = {"(": ")", "{": "}", "<": ">"}
+
+
+def mentions(name: str, text: str) -> Iterator[tuple[int, int]]:
+    """Where a name stands as a whole word. Compiling a pattern for each name is far slower."""
+    start = text.find(name)
+    while start >= 0:
+        end = start + len(name)
+        before, after = text[start - 1 : start], text[end : end + 1]
+        if not _WORD.match(before) and not (_WORD.match(after) and _WORD.match(name[-1])):
+            yield start, end
+        start = text.find(name, end)
+
+
+def parameters(signature: str, name: str) -> list[str]:
+    """The parameters of a function's signature, as written."""
+    openings = (_OPENING.match(signature, end) for _, end in mentions(name, signature))
+    if not (match := next(filter(None, openings), None)):
+        return []
+    inner = signature[match.end() : bracket_end(signature, match.end() - 1)].removesuffix(")")
+    return [part for part in _split(inner) if part != "void"]
+
+
+def type_parameters(signature: str) -> list[str]:
+    """The names of the template parameters that stand for types."""
+    head = signature.partition("\n")[0] if signature.startswith("template") else ""
+    return re.findall(r"\b(?:typename|class)\s*(?:\.\.\.)?\s*(\w+)\s*(?=[,>=])", head)
+
+
+def _split(text: str) -> list[str]:
+    parts, depth, start = [], 0, 0
+    for match in re.finditer(r"[<>(){}\[\],]", text):
+        depth += (match[0] in "<({[") - (match[0] in ">)}]")
+        if match[0] == "," and depth <= 0:
+            parts.append(text[start : match.start()].strip())
+            start = match.end()
+    return [part for part in [*parts, text[start:].strip()] if part]
+
+
+def bracket_end(text: str, start: int) -> int:
+    """The offset after the bracket that closes the one at `start`, or where it should have."""
+    opening, closing = text[start], _PAIRS[text[start]]
+    stop = None if opening == "{" else _NEXT_DECLARATION.search(text, start)
+    end = stop.start() if stop and not (opening == "<" and "template" in stop[0]) else len(text)
+    depth = 0
+    for match in re.compile(f"[{re.escape(opening + closing)}]").finditer(text, start, end):
+        depth += 1 if match[0] == opening else -1
+        if depth == 0:
+            return match.end()
+    return end
