@@ -8,9 +8,9 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from opref.indexer.api.model import ApiPage, page_stem, page_to_json
+from opref.indexer.api.model import ApiPage, page_to_json
 from opref.indexer.api.names import entries
-from opref.indexer.markdown.model import Document
+from opref.indexer.markdown.model import Document, page_stem
 from opref.indexer.schema import pack_record, pack_text
 
 _WORD = re.compile(r"\b[A-Za-z_]\w*", re.A)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from opref.indexer.files import MAX_FILE_BYTES
+from opref.indexer.files import MAX_FILE_BYTES, SourceFile
 from opref.indexer.markdown.model import Block, Document
 from opref.indexer.markdown.render import block_text, visible
 from opref.query.index import Index
@@ -60,7 +60,7 @@ def read_file(index: Index, request: Request) -> Reading:
         if request.section is not None:
             raise InputError("usage", f"{place.path} has no sections", "Use --lines A:B.")
         return Reading(place, "code", place.path, list(_code(lines, spans)), len(lines))
-    document = _document(place.path, text)
+    document = _document(place, text)
     if request.section is not None:
         spans = _within(_sections_called(document, request.section, len(lines)), spans[0])
     elif anchor and (span := _anchored(document, lines, request.path[len(typed) + 1 :])):
@@ -71,13 +71,10 @@ def read_file(index: Index, request: Request) -> Reading:
     return Reading(place, "page", document.title, passages, len(lines))
 
 
-def _document(path: str, text: str) -> Document:
-    from opref.indexer.markdown.parse import parse_document, plain_document
+def _document(place: Place, text: str) -> Document:
+    from opref.indexer.markdown.parse import read_page
 
-    try:
-        return parse_document(path, text)
-    except Exception:  # As in the build: a page that cannot be parsed can still be read.
-        return plain_document(path, text)
+    return read_page(SourceFile(*place, text))[0]
 
 
 def _from_disk(index: Index, place: Place) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from opref.indexer.api.model import page_stem
+from opref.indexer.markdown.model import page_stem
 from opref.indexer.markdown.render import table_row
 from opref.query.api import Variant
 from opref.query.verdicts import judge

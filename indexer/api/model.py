@@ -4,7 +4,6 @@ Every query imports this. Its annotations are not postponed, as NamedTuple compi
 """
 
 import json
-import posixpath
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -172,10 +171,6 @@ class _StoredParts:
             Part(role, title, line, [Block(*block) for block in blocks])
             for role, title, line, blocks in json.loads(self._text)
         ]
-
-
-def page_stem(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path))[0]
 
 
 def page_to_json(page: ApiPage) -> list[Any]:

@@ -14,9 +14,8 @@ from opref.indexer.fulltext import rules
 from opref.indexer.fulltext.passages import Passage, lead_of, passages_of
 from opref.indexer.markdown.model import Block, Document
 from opref.indexer.markdown.scopes import plain
+from opref.indexer.material import Key
 from opref.repos.sources import DEVKIT
-
-Key = tuple[str, str]
 
 _LANGUAGE_SUFFIX = re.compile(r"[_.-](en|cn|zh)(?=\.md$)", re.IGNORECASE)
 _LANGUAGE_FOLDER = re.compile(r"(?<![^/])(en|zh)/")

@@ -7,12 +7,12 @@ a pasted compiler error as syntax. So it is handed finished terms and asked for 
 from __future__ import annotations
 
 import warnings
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-#: Per term, the entries that hold it in rising order: number, weight, and a bit for each passage.
-Lists = Mapping[str, Iterable[tuple[int, float, int]]]
 #: A term's weight and passages, in each entry that holds it.
 Found = Mapping[int, tuple[float, int]]
 
@@ -33,27 +33,45 @@ def _quietly() -> Iterator[None]:
         yield
 
 
-def write_postings(folder: Path, count: int, lists: Lists) -> None:
-    with _quietly():
-        from whoosh import fields, formats, index
-        from whoosh.codec.whoosh3 import W3Codec
+class PostingLists:
+    """An index in the making. Its lists are inverted as they come, which spares Whoosh its sort."""
 
-        (folder / _FOLDER).mkdir()
-        # Of the stock formats, Positions is the one that allows a value of any length.
-        schema = fields.Schema(**{_FIELD: fields.FieldType(formats.Positions(), None)})
-        created = index.create_in(str(folder / _FOLDER), schema)
-        codec = W3Codec(blocklimit=4096, compression=1)
-        # The weights allow for length already, and Whoosh would stat a file for every posting.
-        codec.length_stats = False
-        with created.writer(codec=codec, compound=False) as writer:
-            for _ in range(count):
-                writer.add_document()
-            # The lists are inverted already, which spares Whoosh its external sort.
-            writer.pool.iter_postings = lambda: (
-                (_FIELD, key, number, weight, bits.to_bytes(bits.bit_length() // 8 + 1))
-                for key, term in sorted((term.encode(), term) for term in lists)
-                for number, weight, bits in lists[term]
-            )
+    def __init__(self) -> None:
+        self._count = 0
+        #: Per term, each entry's number and weight in turn. As objects they take 250 MB more.
+        self._weights: dict[str, array[float]] = defaultdict(lambda: array("f"))
+        self._passages: dict[str, list[int]] = defaultdict(list)
+
+    def add(self, terms: Iterable[tuple[str, float, int]]) -> None:
+        """The next entry: each term, its weight, and a bit for each passage that holds it."""
+        for term, weight, passages in terms:
+            self._weights[term].extend((self._count, weight))
+            self._passages[term].append(passages)
+        self._count += 1
+
+    def write(self, folder: Path) -> None:
+        with _quietly():
+            from whoosh import fields, formats, index
+            from whoosh.codec.whoosh3 import W3Codec
+
+            (folder / _FOLDER).mkdir()
+            # Of the stock formats, Positions is the one that allows a value of any length.
+            schema = fields.Schema(**{_FIELD: fields.FieldType(formats.Positions(), None)})
+            created = index.create_in(str(folder / _FOLDER), schema)
+            # Most lists are short, and setting up zlib for each costs more than it saves.
+            codec = W3Codec(blocklimit=4096, compression=0)
+            # The weights allow for length already, and Whoosh would stat a file for every posting.
+            codec.length_stats = False
+            with created.writer(codec=codec, compound=False) as writer:
+                for _ in range(self._count):
+                    writer.add_document()
+                writer.pool.iter_postings = self._postings
+
+    def _postings(self) -> Iterator[tuple[str, bytes, int, float, bytes]]:
+        for key, term in sorted((term.encode(), term) for term in self._weights):
+            pairs = iter(self._weights[term])
+            for entry, weight, bits in zip(pairs, pairs, self._passages[term], strict=True):
+                yield _FIELD, key, int(entry), weight, bits.to_bytes(bits.bit_length() // 8 + 1)
 
 
 class Postings:
@@ -87,7 +105,5 @@ class Postings:
 def _explained() -> Iterator[None]:
     try:
         yield
-    except (
-        Exception
-    ) as error:  # Whoosh meets a damaged file with anything, bare Exception included.
+    except Exception as error:  # Whoosh meets a damaged file with anything, a bare Exception too.
         raise UnreadableError(f"the full-text index cannot be read: {error!r}") from error

@@ -12,7 +12,9 @@ from opref.indexer.products import PRODUCT_RUN, products_in
 
 class Analyser:
     def __init__(self, phrases: Mapping[str, Sequence[str]]) -> None:
-        self._look_up = vocabulary.with_prefixes(phrases).get
+        # The synonym table speaks of queries, not of pages.
+        glossary = {key: vocabulary.concepts(meanings) for key, meanings in phrases.items()}
+        self._look_up = vocabulary.with_prefixes({k: v for k, v in glossary.items() if v}).get
         # Upstream repeats itself: most clauses have been seen before.
         self._clause_terms = functools.cache(self._read_clause)
 
@@ -26,8 +28,8 @@ class Analyser:
         units = words.units(clause)
         terms = words.literal_terms(units)
         phrases = vocabulary.find_phrases(units, self._look_up)
-        for match, _ in vocabulary.segment(units, vocabulary.without_apis(phrases)):
-            terms += (term for term in match.meanings if term != vocabulary.FILLER)
+        for match, _ in vocabulary.segment(units, phrases):
+            terms += [term for term in match.meanings if term != vocabulary.FILLER]
         return terms
 
 

@@ -126,7 +126,11 @@ def segment(found: Sequence[Unit], matches: Iterable[Match]) -> Iterator[tuple[M
 
 
 def without_apis(matches: Iterable[Match]) -> Iterator[Match]:
-    """The glossary's phrases alone. The synonym table speaks of queries, not of pages."""
+    """The glossary's phrases alone."""
     for start, stop, meanings in matches:
-        if meanings[0][0] != API:
-            yield Match(start, stop, [term for term in meanings if term[0] != API])
+        if found := concepts(meanings):
+            yield Match(start, stop, found)
+
+
+def concepts(meanings: Iterable[str]) -> list[str]:
+    return [term for term in meanings if term[0] != API]

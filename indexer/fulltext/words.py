@@ -69,6 +69,7 @@ def whole(word: str) -> str:
     return stem(plain_name(word))
 
 
+@functools.lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """Drops English inflection from a lower-case word. It need not leave a real word."""
     if len(word) > 3 and word.isalpha() and word.isascii():

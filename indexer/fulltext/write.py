@@ -9,9 +9,10 @@ from pathlib import Path
 
 from opref.indexer.api.model import ApiPage
 from opref.indexer.fulltext import mining, rules, vocabulary, weights
-from opref.indexer.fulltext.entries import Entry, Key, read_entries
-from opref.indexer.fulltext.postings import write_postings
+from opref.indexer.fulltext.entries import Entry, read_entries
+from opref.indexer.fulltext.postings import PostingLists
 from opref.indexer.markdown.model import Document
+from opref.indexer.material import Key
 
 #: A page is a list of other pages if more than this share of its text only points to them.
 _LIST = 0.75
@@ -48,12 +49,11 @@ def write_fulltext(
     entries = list(read_entries(documents, api_pages))
     _store_words(db, entries, phrases)
     weigher = weights.Weigher(phrases, (name for page in api_pages.values() for name in page.names))
-    lists: dict[str, list[tuple[int, float, int]]] = defaultdict(list)
+    lists = PostingLists()
     for number, entry in enumerate(entries):
         _store(db, number, entry)
-        for term, weight, passages in weigher.postings(entry):
-            lists[term].append((number, weight, passages))
-    write_postings(folder, len(entries), lists)
+        lists.add(weigher.postings(entry))
+    lists.write(folder)
 
 
 def _store_words(

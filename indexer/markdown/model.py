@@ -1,11 +1,16 @@
 """A page as a flat list of blocks."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from opref.indexer.markdown.scopes import EVERY
 
 Kind = Literal["heading", "text", "item", "code", "head", "row"]
+
+
+class LimitError(Exception):
+    """A page is past one of the readers' limits. The message says which."""
 
 
 class Block(NamedTuple):
@@ -72,3 +77,7 @@ class Document(NamedTuple):
             title, level, line, held, opened = block.text, block.depth, block.line, [], True
         if held or opened:
             yield Section(title, level, line, held[-1].end if held else line, held)
+
+
+def page_stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]

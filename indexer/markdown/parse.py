@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import functools
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from opref.indexer.files import SourceFile
 from opref.indexer.markdown import scopes
 from opref.indexer.markdown.captions import find_figures
 from opref.indexer.markdown.conditions import Line, scoped_lines
 from opref.indexer.markdown.inline import TextWriter
 from opref.indexer.markdown.mentions import keep_restrictions, scope_by_mention
-from opref.indexer.markdown.model import Block, Document, Kind
+from opref.indexer.markdown.model import Block, Document, Kind, LimitError, page_stem
 from opref.indexer.markdown.tables import html_table, html_text
 from opref.indexer.markdown.verbatim import PLACEHOLDER, Lifted, lift
 
@@ -33,14 +33,18 @@ def parse_document(path: str, text: str) -> Document:
     blocks = [block for block in reader.blocks() if block.content.strip(" |")]
     blocks = keep_restrictions(scope_by_mention(blocks))
     headings = (block.text for block in blocks if block.kind == "heading" and block.depth == 1)
-    title = next(headings, None) or posixpath.splitext(posixpath.basename(path))[0]
+    title = next(headings, None) or page_stem(path)
     return Document(path, title, blocks, find_figures(blocks, reader.writer.pictures))
 
 
-def plain_document(path: str, text: str) -> Document:
-    """For a page that could not be parsed: all of it as one paragraph."""
-    whole = Block("text", text, 1, text.count("\n") + 1)
-    return Document(path, posixpath.splitext(posixpath.basename(path))[0], [whole], [])
+def read_page(file: SourceFile) -> tuple[Document, str | None]:
+    """A page that cannot be parsed comes as one paragraph, with the reason."""
+    try:
+        return parse_document(file.path, file.text), None
+    except Exception as error:  # Whatever went wrong, the page can still be searched and read.
+        whole = Block("text", file.text, 1, file.text.count("\n") + 1)
+        why = str(error) if isinstance(error, LimitError) else repr(error)
+        return Document(file.path, page_stem(file.path), [whole], []), why
 
 
 @functools.cache

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from opref.indexer.cpp.parser import parse
 from opref.indexer.cpp.records import Forward, ParsedFile, Reference
 from opref.indexer.files import SourceFile
+from opref.repos.sources import DEVKIT
 
-_LIBRARY = "asc-devkit"
 PUBLIC_FOLDER = "include/"
 _LIBRARY_FOLDERS = (PUBLIC_FOLDER, "impl/")
 #: Statements that are short, but do not show how a name is used. They count as longer.
@@ -53,4 +53,4 @@ def _length(lines: list[str], use: Reference | Forward) -> int:
 
 
 def _in_library(source: str, path: str) -> bool:
-    return source == _LIBRARY and path.startswith(_LIBRARY_FOLDERS)
+    return source == DEVKIT.name and path.startswith(_LIBRARY_FOLDERS)

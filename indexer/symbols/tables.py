@@ -19,8 +19,8 @@ from opref.repos.sources import DEVKIT
 _Files = Mapping[str, Extracted]
 
 
-def add_extracted(db: sqlite3.Connection, files: Iterable[Extracted]) -> None:
-    """Creates and fills the tables. `extract` may have run elsewhere, as in a process pool."""
+def add_symbols(db: sqlite3.Connection, files: Iterable[Extracted]) -> None:
+    """Creates and fills the tables. Each file must be in the table `files` already."""
     for statement in TABLES:
         db.execute(statement)
     ids: defaultdict[str, dict[str, int]] = defaultdict(dict)

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from opref.indexer.api.contents import family_of
-from opref.indexer.api.model import DEFINES, VARIANT, ApiPage, page_stem
+from opref.indexer.api.model import DEFINES, VARIANT, ApiPage
+from opref.indexer.markdown.model import page_stem
 from opref.query.api.variants import Variant
 from opref.query.index import Index
 from opref.query.symbols import Symbols

@@ -9,7 +9,8 @@ from opref.indexer.api.declarations import find_declarations
 from opref.indexer.api.headers import correct_scopes
 from opref.indexer.files import SourceFile
 from opref.indexer.schema import TABLES
-from opref.indexer.symbols import add_symbols
+from opref.indexer.symbols.extract import extract
+from opref.indexer.symbols.tables import add_symbols
 from opref.query.verdicts import is_deprecated
 from support.pages import A2, code, page, read_page, read_pages, signature
 
@@ -102,7 +103,7 @@ def test_the_headers_correct_a_guess():
     db = sqlite3.connect(":memory:")
     db.executescript(TABLES)
     catalogue.add_files(db, {("asc-devkit", "include/a.h"): header})
-    add_symbols(db, [SourceFile("asc-devkit", "include/a.h", header)])
+    add_symbols(db, [extract(SourceFile("asc-devkit", "include/a.h", header))])
     corrected = correct_scopes(db, list(pages.values()))
     db.close()
     assert [each.prototypes[0].qualified_name for each in corrected] == [

@@ -5,7 +5,8 @@ import zlib
 
 from opref.indexer.files import SourceFile
 from opref.indexer.samples import add_samples
-from opref.indexer.symbols import add_symbols
+from opref.indexer.symbols.extract import extract
+from opref.indexer.symbols.tables import add_symbols
 
 KERNEL = """#include "kernel_operator.h"
 using namespace AscendC;
@@ -91,7 +92,7 @@ def code_index(files):
     rows = [(file.source, file.path, zlib.compress(file.text.encode(), 1)) for file in files]
     db.executemany("INSERT INTO files VALUES (NULL, ?, ?, ?)", rows)
     add_samples(db, {}, {})
-    add_symbols(db, [file for file in files if not file.path.endswith(".py")])
+    add_symbols(db, [extract(file) for file in files if not file.path.endswith(".py")])
     return db
 
 
