@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from opref.indexer.api.model import ApiPage, Prototype
@@ -24,6 +25,7 @@ _CLASS_TITLE = re.compile(
 )
 #: Plain C, whose names are global whatever their neighbours' are.
 _GLOBAL_FAMILIES = ("c", "simt")
+_MOST_MENTIONS = 50
 
 
 class _Evidence(NamedTuple):
@@ -51,7 +53,7 @@ def _evidence(name: str, code: str) -> _Evidence:
     qualifiers: Counter[str] = Counter()
     receivers: Counter[str] = Counter()
     free = False
-    for start, end in mentions(name, code):
+    for start, end in islice(mentions(name, code), _MOST_MENTIONS):
         before = code[max(start - 80, 0) : start]
         called = code[end : end + 80].lstrip().startswith(("<", "("))
         if member := re.search(r"(\w*)(?:\.|->)\s*(?:template\s+)?$", before):
@@ -65,7 +67,7 @@ def _evidence(name: str, code: str) -> _Evidence:
 
 
 def _declared_type(variable: str, code: str) -> str:
-    pattern = rf"([\w:]+)(?:<[^;]*>)?[\s&*]+{variable}\s*[;(={{]"
+    pattern = rf"(?<![\w:])([\w:]++)(?:<[^;]{{0,300}}>)?[\s&*]++{variable}\s*[;(={{]"
     match = re.search(pattern, code) if variable else None
     return match[1] if match and match[1] not in ("auto", "return") else ""
 

@@ -19,6 +19,7 @@ from opref.indexer.api.signatures import parameters
 from opref.indexer.api.support import combine, read_refusals, read_support
 from opref.indexer.api.typelists import TypeReader
 from opref.indexer.api.widths import Widths
+from opref.indexer.markdown import limits
 from opref.indexer.markdown.model import Document
 from opref.indexer.markdown.scopes import plain
 
@@ -61,7 +62,7 @@ def _read_safely(document: Document, trail: Sequence[str]) -> ApiPage:
     try:
         return _read(document, blank)
     except Exception as error:  # One page of a shape never seen must not stop the build.
-        return blank._replace(problems=[f"could not be read: {error!r}"])
+        return blank._replace(problems=[f"could not be read: {limits.reason(error)}"])
 
 
 def _read(document: Document, blank: ApiPage) -> ApiPage:
@@ -71,6 +72,7 @@ def _read(document: Document, blank: ApiPage) -> ApiPage:
     if not groups and not puzzles:
         groups = read_refusals(page.blocks("purpose", "constraints"))
     prototypes = read_prototypes(page.blocks("prototypes"), groups, page.title)
+    limits.within(limits.MAX_PROTOTYPES, len(prototypes), "prototypes")
     roles = {part.role for part in parts}
     if "prototypes" not in roles:
         prototypes = _own_type(page, groups)

@@ -66,5 +66,5 @@ def _is_remark(block: Block) -> bool:
 
 
 def _role(title: str) -> Role | None:
-    title = re.sub(r"^[\d.\s]+|[\s：:]+$", "", title)
+    title = title.lstrip("0123456789. ").rstrip("：: ")
     return next((role for role, pattern in _ROLES if pattern.fullmatch(title)), None)

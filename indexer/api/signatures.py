@@ -5,10 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-_NEXT_DECLARATION = re.compile(r"\n\s*(?:template\b|inline\b|__aicore__|__sim[dt]_callee__)")
+_QUALIFIER = r"inline\b|__aicore__|__sim[dt]_callee__"
+#: A bracket's pair, and the start of the next declaration, before which it should have closed.
+_EDGES = {
+    "(": rf"[()]|\n[ \t]*(?:template\b|{_QUALIFIER})",
+    "<": rf"[<>]|\n[ \t]*(?:{_QUALIFIER})",
+    "{": "[{}]",
+}
 _OPENING = re.compile(r"\s*(?:<[^()]*>)?\s*\(")
 _WORD = re.compile(r"\w")
-_PAIRS = {"(": ")", "{": "}", "<": ">"}
 
 
 def mentions(name: str, text: str) -> Iterator[tuple[int, int]]:
@@ -49,12 +54,11 @@ def _split(text: str) -> list[str]:
 
 def bracket_end(text: str, start: int) -> int:
     """The offset after the bracket that closes the one at `start`, or where it should have."""
-    opening, closing = text[start], _PAIRS[text[start]]
-    stop = None if opening == "{" else _NEXT_DECLARATION.search(text, start)
-    end = stop.start() if stop and not (opening == "<" and "template" in stop[0]) else len(text)
-    depth = 0
-    for match in re.compile(f"[{re.escape(opening + closing)}]").finditer(text, start, end):
+    opening, depth = text[start], 0
+    for match in re.compile(_EDGES[opening]).finditer(text, start):
+        if match[0][0] == "\n":
+            return match.start()
         depth += 1 if match[0] == opening else -1
         if depth == 0:
             return match.end()
-    return end
+    return len(text)

@@ -19,7 +19,7 @@ from opref.indexer.markdown.model import Block
 from opref.indexer.products import PRODUCT_RUN, VECTOR_CORE, chips_in, products_in
 
 _ITEM = rf"{TYPE}(?:\s*[（(][^（()）]*[)）])?"
-_LIST = rf"(?>[<{{]?{_ITEM}(?:[\s、/，,和或及<>{{}}]+(?:[A-Za-z]\w*[、/])??{_ITEM})*)"
+_LIST = rf"(?>[<{{]?{_ITEM}(?:[\s、/，,和或及<>{{}}]+(?:[A-Za-z]\w*[、/])??{_ITEM}){{0,50}})"
 _TYPES = r"(?:数据类型|输入类型|数据)"
 _STATEMENT = re.compile(
     rf"(?<!不)(?:(?P<named>支持的?(?:如下|两种)?(?:基础|返回值)?{_TYPES}\w{{0,5}}?(?:\(宽度\))?"

@@ -38,7 +38,7 @@ class PostingLists:
 
     def __init__(self) -> None:
         self._count = 0
-        #: Per term, each entry's number and weight in turn. As objects they take 250 MB more.
+        #: Per term, each entry's number and weight in turn. As objects they take far more room.
         self._weights: dict[str, array[float]] = defaultdict(lambda: array("f"))
         self._passages: dict[str, list[int]] = defaultdict(list)
 
@@ -58,8 +58,7 @@ class PostingLists:
             # Of the stock formats, Positions is the one that allows a value of any length.
             schema = fields.Schema(**{_FIELD: fields.FieldType(formats.Positions(), None)})
             created = index.create_in(str(folder / _FOLDER), schema)
-            # Most lists are short, and setting up zlib for each costs more than it saves.
-            codec = W3Codec(blocklimit=4096, compression=0)
+            codec = W3Codec(blocklimit=4096, compression=1)
             # The weights allow for length already, and Whoosh would stat a file for every posting.
             codec.length_stats = False
             with created.writer(codec=codec, compound=False) as writer:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from opref.indexer.markdown import scopes
+from opref.indexer.markdown import limits, scopes
 from opref.repos.chips import parse_chip
 from opref.repos.errors import InputError
 
@@ -28,12 +28,13 @@ class Line(NamedTuple):
 def scoped_lines(text: str) -> list[Line]:
     """The lines without the markup. One that holds nothing else goes, as in upstream's build."""
     text = scopes.SWITCH.sub("", text)
-    masks = iter(_masks(list(_MARK.finditer(text))))
-    marked = _MARK.sub(lambda _: scopes.switch(next(masks)), text)
+    marks = list(_MARK.finditer(text))
+    masks = iter(_masks(marks))
+    marked = _MARK.sub(lambda _: scopes.switch(next(masks)), text) if marks else text
     lines = []
     mask = scopes.EVERY
     for number, line in enumerate(marked.split("\n"), 1):
-        if not scopes.SWITCH.search(line):
+        if not marks or not scopes.SWITCH.search(line):
             lines.append(Line(line, number, mask))
             continue
         runs = list(scopes.segments(line, mask))
@@ -63,6 +64,7 @@ def _masks(marks: list[re.Match[str]]) -> list[int]:
     for place, mark in enumerate(marks):
         if place in closed:
             active[place] = _named(mark)
+            limits.within(limits.MAX_DEPTH, len(active), "levels of markup for chips")
         elif place in closes:
             del active[closes[place]]
         mask = scopes.EVERY

@@ -8,6 +8,8 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
+from opref.indexer.markdown import limits
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
@@ -26,7 +28,7 @@ _SPECIAL = re.compile(r"[\\<&`\[]")
 _ANCHOR = re.compile(r'<a name="[^"<>]*"></a>')
 _BOLD = re.compile(r"\*\*(?=[^\s*])(.{1,400}?)(?<=[^*])\*\*")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
-_BULLET = re.compile(r"^([\U000f0000-\U000f0fff]*)[•●·▪◦]\s*")
+_BULLET = re.compile(r"^([\U000f0000-\U000f0fff]*)[•●·▪◦] ?", re.M)
 #: Protects the indentation of code and of nested lists while other white space is folded.
 _HARD_SPACE = "\U000ffff1"
 _HARD_STAR = "\U000ffff2"
@@ -79,6 +81,7 @@ class TextWriter:
         return links
 
     def markdown(self, source: str) -> str:
+        limits.within(limits.MAX_TEXT, len(source), "characters in a paragraph")
         if source.startswith("$$"):
             return source.strip()
         if "<a name" in source and "`" not in source:
@@ -122,6 +125,7 @@ class TextWriter:
             self._picture(attributes)
         elif tag in ("ul", "ol"):
             self._lists.append(0 if tag == "ol" else None)
+            limits.within(limits.MAX_DEPTH, len(self._lists), "levels of lists or quotes")
         elif tag == "li":
             self._item()
         elif tag in ("sup", "sub"):
@@ -153,6 +157,7 @@ class TextWriter:
 
     def finish(self) -> str:
         text = _tidy("".join(self._out))
+        limits.within(limits.MAX_TEXT, len(text), "characters in a paragraph or a cell")
         self._out, self._lists, self._link = [], [], None
         self._pre = self._fresh_item = False
         return text
@@ -198,6 +203,6 @@ def _tidy(text: str) -> str:
     text = _INVISIBLE.sub("", text)
     if _SCRIPT in text:
         text = _SHORT_SCRIPT.sub(r"\1", text).replace(_SCRIPT, "{")
-    lines = (_BULLET.sub(r"\1- ", " ".join(line.split())) for line in text.split("\n"))
-    joined = "\n".join(line for line in lines if line)
+    lines = (" ".join(line.split()) for line in text.split("\n"))
+    joined = _BULLET.sub(r"\1- ", "\n".join(filter(None, lines)))
     return joined.replace(_HARD_SPACE, " ").replace(_HARD_STAR, "*")

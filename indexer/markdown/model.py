@@ -9,10 +9,6 @@ from opref.indexer.markdown.scopes import EVERY
 Kind = Literal["heading", "text", "item", "code", "head", "row"]
 
 
-class LimitError(Exception):
-    """A page is past one of the readers' limits. The message says which."""
-
-
 class Block(NamedTuple):
     #: `item` is the first paragraph of a list item; `head` is the header row of a table.
     kind: Kind

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from opref.indexer.files import SourceFile
-from opref.indexer.markdown import scopes
+from opref.indexer.markdown import limits, scopes
 from opref.indexer.markdown.captions import find_figures
 from opref.indexer.markdown.conditions import Line, scoped_lines
 from opref.indexer.markdown.inline import TextWriter
 from opref.indexer.markdown.mentions import keep_restrictions, scope_by_mention
-from opref.indexer.markdown.model import Block, Document, Kind, LimitError, page_stem
+from opref.indexer.markdown.model import Block, Document, Kind, page_stem
 from opref.indexer.markdown.tables import html_table, html_text
 from opref.indexer.markdown.verbatim import PLACEHOLDER, Lifted, lift
 
@@ -23,11 +23,15 @@ if TYPE_CHECKING:
 
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _RESERVED = re.compile("[\U000ffff0-\U000ffffd]")
+#: markdown-it drops in silence what lies deeper than this. A list takes two of its levels.
+_NESTING = 2 * limits.MAX_DEPTH + 8
 _ALERT = re.compile(r"^\[!(\w+)\]\s*(?:说明|注意|须知)?[：:]?\s*")
 
 
 def parse_document(path: str, text: str) -> Document:
     """`path` is the page's path from its source's root; links and pictures are resolved by it."""
+    limits.within(limits.MAX_LINES, text.count("\n"), "lines")
+    limits.within(limits.MAX_TEXT, max(map(len, text.split("\n"))), "characters in a line")
     lines, lifted = lift(scoped_lines(_RESERVED.sub("", text)))
     reader = _Reader(path, lines, lifted)
     blocks = [block for block in reader.blocks() if block.content.strip(" |")]
@@ -43,8 +47,7 @@ def read_page(file: SourceFile) -> tuple[Document, str | None]:
         return parse_document(file.path, file.text), None
     except Exception as error:  # Whatever went wrong, the page can still be searched and read.
         whole = Block("text", file.text, 1, file.text.count("\n") + 1)
-        why = str(error) if isinstance(error, LimitError) else repr(error)
-        return Document(file.path, page_stem(file.path), [whole], []), why
+        return Document(file.path, page_stem(file.path), [whole], []), limits.reason(error)
 
 
 @functools.cache
@@ -57,7 +60,7 @@ def _parsers() -> tuple[MarkdownIt, MarkdownIt]:
 
     # Indented code would swallow list items that are indented too far, and emphasis would eat
     # the underscores of `__gm__` and the stars of `a*b*c`.
-    blocks = Parser("commonmark").enable("table")
+    blocks = Parser("commonmark", {"maxNesting": _NESTING}).enable("table")
     blocks.disable(["code", "html_block", "lheading", "reference", "inline", "text_join"])
     return blocks, Parser("commonmark").disable(["emphasis", "text_join"])
 
@@ -76,6 +79,7 @@ class _Reader:
     def blocks(self) -> Iterator[Block]:
         tokens = _parsers()[0].parse("\n".join(line.text for line in self._lines))
         for place, token in enumerate(tokens):
+            limits.within(limits.MAX_DEPTH, self._depth + self._quoted, "levels of lists or quotes")
             if token.type == "heading_open":
                 yield from self._heading(token, tokens[place + 1].content)
             elif token.type == "paragraph_open":
@@ -137,6 +141,7 @@ class _Reader:
         width = 0
         while tokens[place + 1 + 3 * width].type != "tr_close":
             width += 1
+        limits.within(limits.MAX_COLUMNS, width, "columns in a table")
         # The parser drops the cells past the header's count, and with them the text after a
         # stray `|`, so the line is split here.
         line = self._span(tokens[place])[0]
@@ -154,6 +159,7 @@ class _Reader:
             lines = part.lines or [start]
             union = functools.reduce(int.__or__, (line.chips for line in lines))
             text = _joined(part.lines, union).strip("\n").rstrip()
+            limits.within(limits.MAX_CODE, len(text), "characters in a block of code")
             yield Block("code", text, start.number, part.end, depth, union, part.language)
         elif part.kind == "pre":
             text = html_text(part.lines, self.writer)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-from opref.indexer.markdown import scopes
+from opref.indexer.markdown import limits, scopes
 from opref.indexer.markdown.conditions import Line
 from opref.indexer.markdown.inline import TAG, TextWriter, is_tag
 
@@ -16,7 +16,6 @@ _EMPTY_ANCHOR = re.compile(r'<a (?:name|id)="[^"]*"></a>')
 _CELL_EDGE = re.compile(rf"{scopes.SWITCH.pattern}|<t[dh]\b[^>]*>|</t[dh]>")
 _ROW_EDGE = re.compile(r"<(/?)(table|tr)\b")
 _MAX_SPAN = 100
-_MAX_DEPTH = 100
 
 
 class Row(NamedTuple):
@@ -77,6 +76,7 @@ def _cells(
             if (down := _span(node, "rowspan")) > 1:
                 above[len(cells)] = down - 1, text
             cells.append(text)
+        limits.within(limits.MAX_COLUMNS, len(cells), "columns in a table")
     inherit()
     return cells, bool(nodes) and all(node.tag == "th" for node in nodes)
 
@@ -87,13 +87,12 @@ def _span(node: LexborNode, name: str) -> int:
 
 
 def _walk(parent: LexborNode, writer: TextWriter, depth: int = 0) -> None:
+    limits.within(limits.MAX_DEPTH, depth, "levels of HTML elements")
     node = parent.child
     while node is not None:
         tag = node.tag or ""
         if tag == "-text":
             writer.html_text(node.text_content or "")
-        elif depth >= _MAX_DEPTH:
-            writer.html_text(node.text())
         elif not tag.startswith("-"):
             wanted = node.attributes.items() if tag in ("a", "img") else ()
             writer.open(tag, {key: value or "" for key, value in wanted})

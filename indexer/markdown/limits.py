@@ -1,0 +1,24 @@
+"""How large a page's pieces may be. Each limit is several times what upstream's pages reach."""
+
+#: In characters: a line, and a paragraph or a cell once its lines are joined.
+MAX_TEXT = 20_000
+MAX_CODE = 100_000
+MAX_LINES = 30_000
+MAX_COLUMNS = 200
+MAX_PROTOTYPES = 1000
+#: Of lists and quotes, of HTML elements, and of the markup for chips.
+MAX_DEPTH = 40
+
+
+class LimitError(Exception):
+    """A page is past a limit. The message says which."""
+
+
+def within(limit: int, amount: int, what: str) -> None:
+    if amount > limit:
+        raise LimitError(f"it has more than {limit:,} {what}")
+
+
+def reason(error: Exception) -> str:
+    """Why a page could not be read, for `opref status`."""
+    return str(error) if isinstance(error, LimitError) else repr(error)
