@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Literal, NamedTuple
 
 from opref.indexer.api.model import ApiPage, Prototype
@@ -49,6 +50,7 @@ class Companions:
         self._index = index
         self._symbols = Symbols(index.db)
         self._usages = Usages(index.db, self._symbols)
+        self._text = cache(index.text)
         self._found: dict[tuple[str, bool], list[Declaration]] = {}
         self._calls: dict[tuple[str, Place], Call | None] = {}
 
@@ -114,14 +116,15 @@ class Companions:
     def _look_up(self, prototype: Prototype) -> list[Declaration]:
         if prototype.member and not prototype.scope:
             return []
-        found = self._symbols.find("::" + prototype.qualified_name)
+        named = self._symbols.named(prototype.name)
+        found = [each for each in named if each.scope == prototype.scope]
+        if not found or any(each.kind is Kind.USING for each in found):
+            found = self._symbols.find("::" + prototype.qualified_name)
         if not prototype.scope:
             # The compiler opens namespaces such as `__asc_simt_vf` by itself.
-            named = self._symbols.named(prototype.name)
             found = list(dict.fromkeys([*found, *(d for d in named if d.scope.startswith("__"))]))
         if not found and not prototype.member:
             # Pages seldom name the namespace, so a name that only one declares is taken as it.
-            named = self._symbols.named(prototype.name)
             free = [each for each in named if self._symbols.are_namespaces([each.scope])]
             found = free if len({each.scope for each in free}) == 1 else []
         return [each for each in found if each.kind is not Kind.NAMESPACE]
@@ -175,7 +178,7 @@ class Companions:
     def _call(self, name: str, place: Place) -> Call | None:
         if (name, place) not in self._calls and place.arguments is not None:
             file = self._symbols.file(place.file)
-            whole = self._index.text(file.source, file.path) or ""
+            whole = self._text(file.source, file.path) or ""
             lines = whole.split("\n", place.last_line)[place.line - 1 : place.last_line]
             self._calls[name, place] = read_call("\n".join(lines), name, place.arguments, whole)
         return self._calls.get((name, place))

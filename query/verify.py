@@ -11,7 +11,6 @@ from opref.query import verdicts
 from opref.query.api import ApiAnswer, Variant, find_api
 from opref.query.api.lookup import called_on_an_object, texts_with
 from opref.query.index import Index
-from opref.query.operators import interfaces
 from opref.query.operators.lookup import is_interface_name
 from opref.query.symbols import Symbols
 from opref.query.synonyms import api_synonyms
@@ -159,6 +158,8 @@ def _of_interface(
     index: Index, answer: ApiAnswer, chip: str | None, dtype: str | None
 ) -> Verification:
     """An aclnn name belongs to an operator library, so asc-devkit's silence is no "no"."""
+    from opref.query.operators import interfaces
+
     found = interfaces.find_interface(index, answer.typed)
     if not found.places:
         near = [f"did you mean {', '.join(found.suggestions)}?"] * bool(found.suggestions)

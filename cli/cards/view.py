@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from opref.cli.context import Context
 from opref.query.api import ApiAnswer, Variant
@@ -11,15 +10,23 @@ from opref.query.companions import Companions
 from opref.query.index import Index
 
 
-@dataclass(frozen=True)
 class View:
-    context: Context
-    index: Index
-    companions: Companions
-    dtype: str | None
-    all_variants: bool
-    #: The numbers of the variants to expand. Empty for the best fit.
-    numbers: Sequence[int]
+    def __init__(
+        self,
+        context: Context,
+        index: Index,
+        dtype: str | None,
+        numbers: Sequence[int],
+        *,
+        all_variants: bool,
+    ) -> None:
+        self.context = context
+        self.index = index
+        self.companions = Companions(index)
+        self.dtype = dtype
+        #: The numbers of the variants to expand. Empty for the best fit.
+        self.numbers = numbers
+        self.all_variants = all_variants
 
     def chosen(self, answer: ApiAnswer) -> list[Variant]:
         """The variants to expand."""

@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from opref.cli.cards.data import card_json
 from opref.cli.cards.facts import is_refused
 from opref.cli.cards.text import card
 from opref.cli.cards.view import View
 from opref.cli.context import Context, Reply
-from opref.cli.operators.interface import interface_card, interface_card_json, is_negative
 from opref.cli.options import Argument, Option
 from opref.cli.paging import Chunk
 from opref.indexer.dtypes import parse_dtype
 from opref.query.api import ApiAnswer, find_api
-from opref.query.companions import Companions
 from opref.query.index import Index
-from opref.query.operators.interfaces import InterfaceAnswer, find_interface
 from opref.query.operators.lookup import is_interface_name
 from opref.repos.errors import InputError
 from opref.repos.sources import DEVKIT
 
-_Answer = ApiAnswer | InterfaceAnswer
+if TYPE_CHECKING:
+    from opref.query.operators.interfaces import InterfaceAnswer
+
+    _Answer = ApiAnswer | InterfaceAnswer
 
 
 def api(
@@ -57,14 +58,15 @@ def api(
     wanted = None if dtype is None else parse_dtype(dtype)
 
     def ask(index: Index) -> Reply:
-        view = View(context, index, Companions(index), wanted, all_variants, numbers or ())
+        view = View(context, index, wanted, numbers or (), all_variants=all_variants)
         answers = [_find(view, name) for name in dict.fromkeys(names)]
         if html or show:
             return _web_page(view, answers, html, show=show)
+        cards = [_card(view, each) for each in answers]
         return Reply(
-            lambda: {"apis": [_data(view, each) for each in answers]},
-            lambda: [chunk for each in answers for chunk in _text(view, each)],
-            int(any(_is_negative(view, each) for each in answers)),
+            lambda: {"apis": [each.data() for each in cards]},
+            lambda: [chunk for each in cards for chunk in each.text()],
+            int(any(each.is_negative for each in cards)),
         )
 
     context.answer(ask)
@@ -72,10 +74,14 @@ def api(
 
 def _find(view: View, name: str) -> _Answer:
     """A variant's number that is out of range is refused here, and so in JSON too."""
-    interface = find_interface(view.index, name) if is_interface_name(name) else None
-    if interface and (interface.places or DEVKIT.name not in view.index.sources):
-        interface.check_numbers(view.numbers)
-        return interface
+    interface = None
+    if is_interface_name(name):
+        from opref.query.operators.interfaces import find_interface
+
+        interface = find_interface(view.index, name)
+        if interface.places or DEVKIT.name not in view.index.sources:
+            interface.check_numbers(view.numbers)
+            return interface
     view.index.require(DEVKIT.name)
     answer = find_api(view.index, name, view.context.chip, view.dtype)
     if answer.variants:
@@ -83,29 +89,30 @@ def _find(view: View, name: str) -> _Answer:
     return interface if interface and not answer.found else answer
 
 
-def _data(view: View, answer: _Answer) -> dict[str, Any]:
-    if isinstance(answer, InterfaceAnswer):
-        return interface_card_json(view, answer)
-    return card_json(view, answer)
+class _Card(NamedTuple):
+    data: Callable[[], dict[str, Any]]
+    text: Callable[[], Iterable[Chunk]]
+    is_negative: bool
 
 
-def _text(view: View, answer: _Answer) -> Iterable[Chunk]:
-    if isinstance(answer, InterfaceAnswer):
-        return interface_card(view, answer)
-    return card(view, answer)
+def _card(view: View, answer: _Answer) -> _Card:
+    if isinstance(answer, ApiAnswer):
+        is_negative = not answer.found or is_refused(answer)
+        return _Card(partial(card_json, view, answer), partial(card, view, answer), is_negative)
+    from opref.cli.operators import interface
 
-
-def _is_negative(view: View, answer: _Answer) -> bool:
-    if isinstance(answer, InterfaceAnswer):
-        return is_negative(view, answer)
-    return not answer.found or is_refused(answer)
+    return _Card(
+        partial(interface.interface_card_json, view, answer),
+        partial(interface.interface_card, view, answer),
+        interface.is_negative(view, answer),
+    )
 
 
 def _web_page(view: View, found: Sequence[_Answer], file: Path | None, *, show: bool) -> Reply:
     from opref.cli.webpage.saving import save_page, show_page
 
     for each in found:
-        if isinstance(each, InterfaceAnswer):
+        if not isinstance(each, ApiAnswer):
             message = f"{each.typed} is an operator's interface, and has no web page"
             raise InputError("usage", message, "Leave out --html and --open.")
     answers = [each for each in found if isinstance(each, ApiAnswer)]

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from opref.indexer.api.model import ApiPage
+from opref.indexer.fulltext.words import ASIDE
 from opref.indexer.markdown import scopes
 from opref.indexer.markdown.model import Block, Document
 from opref.indexer.products import PRODUCT_RUN
@@ -16,8 +16,6 @@ _PASSAGE_CHARS = 1200
 _LEAD_CHARS = 300
 #: Less than this beside the products' names is a row of a support table, not a sentence.
 _SENTENCE_CHARS = 12
-#: A header's path, a picture alone, or a label with a word or two, such as a tip's priority.
-ASIDE = re.compile(r"""^.{0,12}`["<]?[\w/]+\.h\b|^(\[figure \d+\]\s*)+$|^【\w+】.{0,3}$""")
 
 
 class Passage(NamedTuple):

@@ -11,6 +11,9 @@ from typing import NamedTuple
 #: Longer runs of letters and digits are hashes or encoded data.
 MAX_WORD = 80
 
+#: A header's path, a picture alone, or a label with a word or two, such as a tip's priority.
+ASIDE = re.compile(r"""^.{0,12}`["<]?[\w/]+\.h\b|^(\[figure \d+\]\s*)+$|^【\w+】.{0,3}$""")
+
 HAN = "\u3400-\u9fff"
 _TOKEN = re.compile(f"[A-Za-z0-9_]+|[{HAN}]")
 _CLAUSE = re.compile(f"[A-Za-z0-9_{HAN}][A-Za-z0-9_{HAN} '`*-]*")

@@ -47,12 +47,26 @@ class Passage(NamedTuple):
     opening: bool
 
 
+#: The pages of the indexes that were searched last, for a server. An index's folder never changes.
+_PAGES: dict[Path, list[Page]] = {}
+_MOST_KEPT = 4
+
+
+def _pages_of(db: sqlite3.Connection, folder: Path) -> Sequence[Page]:
+    if (pages := _PAGES.get(folder)) is None:
+        if len(_PAGES) >= _MOST_KEPT:
+            _PAGES.clear()
+        rows = db.execute("SELECT * FROM search_entries ORDER BY id")
+        pages = _PAGES[folder] = list(map(Page._make, rows))
+    return pages
+
+
 class TextIndex:
     """Also the `Lexicon` that a query is read with."""
 
     def __init__(self, db: sqlite3.Connection, folder: Path) -> None:
         self._db = db
-        self.pages = list(map(Page._make, db.execute("SELECT * FROM search_entries ORDER BY id")))
+        self.pages = _pages_of(db, folder)
         self._found: dict[str, Found] = {}
         try:
             self._postings = Postings(folder)

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from opref.indexer.fulltext.passages import ASIDE
+from opref.indexer.fulltext.words import ASIDE
 from opref.indexer.markdown import scopes
 from opref.query.search.catalogue import Page, Passage, TextIndex
 

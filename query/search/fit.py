@@ -8,7 +8,6 @@ from typing import NamedTuple
 from opref.indexer.samples.model import Sample
 from opref.query import samples, verdicts
 from opref.query.index import Index
-from opref.query.operators import chips as operator_chips
 from opref.query.operators import lookup
 from opref.query.search.catalogue import Page
 from opref.repos.chips import CHIPS
@@ -69,6 +68,8 @@ def sample_fit(index: Index, sample: Sample, path: str, chip: str | None) -> Fit
 
 
 def _operator_fit(index: Index, page: Page, chip: str | None) -> Fit:
+    from opref.query.operators import chips as operator_chips
+
     about = lookup.operator_at(index, page.source, page.path)
     if about is None:
         return Fit()
