@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from opref.indexer.markdown.model import Figure
 from opref.query.index import Index
+from opref.repos.errors import SetupError
 from opref.repos.pointers import MAX_POINTER_BYTES, Pointer, parse_pointer, picture_suffix
 from opref.repos.progress import Progress
+from opref.repos.store import Store
 
 
 class FigureFile(NamedTuple):
@@ -43,17 +45,41 @@ def all_figures(index: Index) -> list[FigureFile]:
     ]
 
 
+def count_states(files: Iterable[FigureFile]) -> dict[str, int]:
+    return {"ready": 0, "lfs-pointer": 0, "missing": 0} | Counter(file.state for file in files)
+
+
+def writable_store(index: Index) -> Store:
+    """Where this user can keep pictures: the store, or their own cache if that is read-only."""
+    store = index.store
+    folder = store.figures if store.figures.is_dir() else store.home
+    if os.access(folder, os.W_OK, effective_ids=os.access in os.supports_effective_ids):
+        return store
+    from platformdirs import user_cache_path
+
+    try:
+        return Store(user_cache_path("opref", appauthor=False))
+    except RuntimeError:  # A container's user may have no home.
+        return store
+
+
 def fetch_figures(
-    index: Index, files: Sequence[FigureFile], progress: Progress
+    index: Index, files: Sequence[FigureFile], progress: Progress, store: Store | None = None
 ) -> list[FigureFile]:
     """The same figures, after downloading the pointers. One that fails says why."""
     from opref.repos.lfs import download
 
+    store = store or index.store
     failures: dict[str, str] = {}
     for source, pointers in _pointers(files).items():
-        failures |= download(index.settings, index.store, index.sources[source], pointers, progress)
+        try:
+            failures |= download(index.settings, store, index.sources[source], pointers, progress)
+        except SetupError as error:
+            if error.code != "store-unwritable":
+                raise
+            failures |= {pointer.oid: error.message for pointer in pointers}
     return [
-        _locate(index, file._replace(reason=failures.get(file.pointer.oid, "")))
+        _locate(index, file._replace(reason=failures.get(file.pointer.oid, "")), store)
         if file.pointer
         else file
         for file in files
@@ -68,7 +94,7 @@ def _pointers(files: Iterable[FigureFile]) -> dict[str, list[Pointer]]:
     return pointers
 
 
-def _locate(index: Index, entry: FigureFile) -> FigureFile:
+def _locate(index: Index, entry: FigureFile, store: Store | None = None) -> FigureFile:
     """Looks at the file itself, since its owner may have run git-lfs since the sync."""
     path = entry.figure.path
     if "://" in path or path.startswith("//"):
@@ -87,6 +113,6 @@ def _locate(index: Index, entry: FigureFile) -> FigureFile:
         return entry._replace(state="ready", file=root / path)
     if pointer is None:
         return entry._replace(reason="the file is not a picture")
-    if stored := index.store.figure(pointer.oid):
+    if stored := (store or index.store).figure(pointer.oid):
         return entry._replace(state="ready", file=stored, pointer=None, reason="")
     return entry._replace(state="lfs-pointer", pointer=pointer)

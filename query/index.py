@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sqlite3
-import zlib
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -13,6 +12,7 @@ from opref.indexer.api.model import ApiPage, page_from_json
 from opref.indexer.markdown.model import Figure
 from opref.indexer.schema import CATALOGUE, FORMAT, unpack_record, unpack_text
 from opref.repos.errors import OprefError, SetupError
+from opref.repos.integrity import is_intact, seems_intact
 from opref.repos.progress import SILENT, Progress
 from opref.repos.settings import Settings
 from opref.repos.store import Generation, Store, staleness_notice
@@ -21,8 +21,8 @@ from opref.repos.target import Target, resolve_target
 T = TypeVar("T")
 
 
-class DamagedIndexError(Exception):
-    """A file of the index cannot be read. `with_index` then builds it again."""
+class DamagedIndexError(sqlite3.DatabaseError):
+    """A file of the index is not as it was built. `with_index` then builds it again."""
 
 
 class Index:
@@ -32,6 +32,8 @@ class Index:
         self.generation = generation
         self.settings = settings
         self.store = Store(settings.home)
+        if not seems_intact(self.store, generation):
+            raise DamagedIndexError(f"the files in {generation.path} have changed")
         self.folder = generation.path
         self.cann = generation.cann
         self.sources = generation.sources
@@ -125,10 +127,10 @@ def with_index(
 
     try:
         return attempt(generation)
-    except (sqlite3.DatabaseError, zlib.error, DamagedIndexError):
-        from opref.repos.publish import is_intact
-
-        if is_intact(generation):
+    except OprefError:
+        raise
+    except Exception:  # Damage that kept a file's time can surface as any error at all.
+        if is_intact(store, generation):
             raise
         newer = store.current(target)
     if newer is None or newer.path == generation.path:

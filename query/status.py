@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from opref.indexer.files import CODE_SUFFIXES
-from opref.query.index import Index
+from opref.query.index import DamagedIndexError, Index
+from opref.repos.integrity import is_intact
 
 
 class Counts(NamedTuple):
@@ -21,6 +22,12 @@ class Problem(NamedTuple):
     source: str
     path: str
     reason: str
+
+
+def verify(index: Index) -> None:
+    """Finds the damage that a query's quick look cannot, such as a failing disk's."""
+    if not is_intact(index.store, index.generation):
+        raise DamagedIndexError(f"the files in {index.folder} do not match their checksums")
 
 
 def count_contents(index: Index) -> Counts:

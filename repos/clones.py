@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +17,7 @@ from opref.repos.records import read_record, write_record
 from opref.repos.remote import Tip, address, unreachable
 from opref.repos.settings import Settings
 from opref.repos.sources import Source
-from opref.repos.store import Store, folder_name
+from opref.repos.store import CLONE_BUSY, CLONE_RECORD, Store, folder_name
 
 #: The files must be upstream's bytes, whatever the user's own git configuration says.
 _CONFIG = (
@@ -27,6 +30,10 @@ _CONFIG = (
     "filter.lfs.required=false",
     "filter.lfs.smudge=",
     "submodule.recurse=false",
+)
+_DEBRIS = (
+    *("*.lock", "*.tmp", "shallow_*", "refs/**/*.lock"),
+    *("objects/pack/tmp_*", "objects/pack/.tmp-*", "objects/pack/*.keep"),
 )
 _FETCHED = "refs/opref/fetched"
 #: A server may be silent for a while as it packs a large repository.
@@ -51,7 +58,7 @@ def clone_path(store: Store, source: Source, origin: str, cann: str) -> Path:
 
 def held(root: Path) -> Held | None:
     """The record is written after the files, so it never names a commit that the clone lacks."""
-    record = read_record(_record(root)) or {}
+    record = read_record(root / CLONE_RECORD) or {}
     try:
         return Held(str(record["ref"]), str(record["commit"]), float(record["checked"]))
     except (KeyError, TypeError, ValueError):
@@ -60,25 +67,20 @@ def held(root: Path) -> Held | None:
 
 def is_settled(root: Path) -> bool:
     """False if a sync was killed while it changed the files."""
-    return not _busy(root).exists()
-
-
-def mark(root: Path, state: Held) -> None:
-    write_record(_record(root), state._asdict())
+    return not (root / CLONE_BUSY).exists()
 
 
 def check_out(root: Path, commit: str, progress: Progress) -> None:
     """Makes the files equal to the commit, whatever was done to them."""
-    git = _git(root)
-    _unlock(root)
-    _busy(root).touch()
-    git.run("checkout", "--force", "--detach", "--progress", commit, "--", progress=progress)
-    git.run("clean", "-ffdxq")
+    with _alone(root) as git:
+        (root / CLONE_BUSY).touch()
+        git.run("checkout", "--force", "--detach", "--progress", commit, "--", progress=progress)
+        git.run("clean", "-ffdxq")
 
 
 def settle(root: Path, state: Held) -> None:
-    mark(root, state)
-    _busy(root).unlink(missing_ok=True)
+    write_record(root / CLONE_RECORD, state._asdict())
+    (root / CLONE_BUSY).unlink(missing_ok=True)
 
 
 def bring(
@@ -93,8 +95,7 @@ def bring(
     """Updates or makes the clone. Returns its commit, which may be newer than the tip's."""
     if state := held(root):
         try:
-            _unlock(root)
-            _compact(root)
+            _tidy(root)
             commit = state.commit
             if commit != tip.commit:
                 commit = _fetch(root, origin, tip, settings, progress)
@@ -109,11 +110,13 @@ def bring(
     draft.mkdir()
     try:
         hashes = ["--object-format=sha256"] if len(tip.commit) == 64 else []
-        _git(draft).run("init", "--quiet", "--template=", *hashes)
+        Git(draft, config=_CONFIG).run("init", "--quiet", "--template=", *hashes)
         commit = _fetch(draft, origin, tip, settings, progress)
         check_out(draft, commit, progress)
     except GitError as error:
         raise unreachable(source, origin, error) from None
+    # Only a clone with a record is ever cleared away, so it must not arrive without one.
+    settle(draft, Held(tip.ref, commit, time.time()))
     root.parent.mkdir(parents=True, exist_ok=True)
     if root.exists():
         root.rename(scratch / f"{source.name}.old")
@@ -122,7 +125,7 @@ def bring(
 
 
 def _fetch(root: Path, origin: str, tip: Tip, settings: Settings, progress: Progress) -> str:
-    git = _git(root, offline=settings.offline, origin=origin)
+    git = Git(root, settings.offline, _CONFIG, origin)
     # Local work cannot hang on a server, and git unpacks a bundle without a word.
     patience = None if local_path(origin) else settings.timeout * FETCH_PATIENCE
 
@@ -144,26 +147,33 @@ def _fetch(root: Path, origin: str, tip: Tip, settings: Settings, progress: Prog
     return git.run("rev-parse", "--verify", f"{_FETCHED}^{{commit}}").strip()
 
 
-def _unlock(root: Path) -> None:
-    """Removes what a killed git left. The store's lock says that no other is at work."""
-    for pattern in ("*.lock", "*.tmp", "shallow_*", "refs/**/*.lock", "objects/pack/tmp_*"):
-        for file in (root / ".git").glob(pattern):
+def _tidy(root: Path) -> None:
+    with _alone(root) as git, suppress(GitError):
+        if len(_packs(root)) > _MAX_PACKS and is_settled(root):
+            git.run("gc", "--quiet", "--prune=now")
+
+
+@contextmanager
+def _alone(root: Path) -> Iterator[Git]:
+    """A git for local work, once no other is at work and what a killed one left is removed.
+
+    Git outlives a killed sync, and would go on writing one commit's files among another's. So it
+    inherits a lock. A git that fetches does not, since it may start daemons that would keep it.
+    """
+    with (root / ".git" / "opref.work").open("ab") as lock:
+        holds: tuple[int, ...] = ()
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):  # Some network file systems have no locks.
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            holds = (lock.fileno(),)
+        debris = [file for pattern in _DEBRIS for file in (root / ".git").glob(pattern)]
+        debris += [pack for pack in _packs(root) if not pack.with_suffix(".idx").exists()]
+        for file in debris:
             remove(file)
+        yield Git(root, config=_CONFIG, holds=holds)
 
 
-def _compact(root: Path) -> None:
-    if len(list((root / ".git/objects/pack").glob("*.pack"))) > _MAX_PACKS and is_settled(root):
-        with suppress(GitError):
-            _git(root).run("gc", "--quiet", "--prune=now")
-
-
-def _git(root: Path, *, offline: bool = True, origin: str = "") -> Git:
-    return Git(root, offline, _CONFIG, origin)
-
-
-def _record(root: Path) -> Path:
-    return root / ".git" / "opref.json"
-
-
-def _busy(root: Path) -> Path:
-    return root / ".git" / "opref.busy"
+def _packs(root: Path) -> list[Path]:
+    return list(root.glob(".git/objects/pack/*.pack"))

@@ -38,12 +38,12 @@ def object_folders(source: SourceState) -> list[Path]:
     return [common_dir(git_dir(path) or path) / "lfs" / "objects" for path in repositories]
 
 
-def find_endpoint(settings: Settings, store: Store, source: SourceState) -> Endpoint:
+def find_endpoint(settings: Settings, source: SourceState) -> Endpoint:
     """By the rules of Git LFS's server discovery. It may ask an ssh remote."""
     if source.kind == "folder":
         remote = _folder_remote(source)
     else:
-        remote = _with_credentials(source.origin, settings, store)
+        remote = _with_credentials(source.origin, settings)
     if not remote or local_path(remote):
         remote = source_named(source.name).url
     named = settings.lfs_url or _configured(source)
@@ -90,9 +90,9 @@ def _basic(user: str, password: str) -> dict[str, str]:
     return {"Authorization": "Basic " + b64encode(f"{user}:{password}".encode()).decode()}
 
 
-def _with_credentials(origin: str, settings: Settings, store: Store) -> str:
+def _with_credentials(origin: str, settings: Settings) -> str:
     """A generation names its origin without the token that `--from` or opref.yaml gave."""
-    known = list(settings.sources.values())
+    store, known = Store(settings.home), list(settings.sources.values())
     # Where a token was replaced, the slot that was synced last has the one that works.
     for generation in sorted(store.generations(), key=lambda g: -_last_check(g.sources, origin)):
         with suppress(SetupError):  # In a shared store, the tokens are another user's.

@@ -8,13 +8,15 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
+from opref.repos.credentials import Login, lacks_password, login_for
 from opref.repos.errors import SetupError
 from opref.repos.origins import SCHEMES, scrub, shown
 from opref.repos.progress import SILENT, Progress
@@ -81,7 +83,9 @@ class Git:
     offline: bool = True
     config: Sequence[str] = ()
     #: The origin whose credentials must stay out of messages, and away from other hosts.
-    origin: str = ""
+    origin: str = field(default="", repr=False)
+    #: Open files that git inherits, so that a lock on one lasts for as long as git does.
+    holds: tuple[int, ...] = ()
 
     def run(
         self,
@@ -91,8 +95,27 @@ class Git:
         feed: bytes | None = None,
     ) -> str:
         """Git's output. It is stopped once it has been silent for `patience` seconds."""
+        if self.origin not in arguments:
+            return self._run(arguments, Login(), patience, progress, feed)
+        bare = [shown(each) if each == self.origin else each for each in arguments]
+        try:
+            return self._run(bare, login_for(self.origin), patience, progress, feed)
+        except GitError as error:
+            if not (lacks_password(self.origin) and "Authentication failed" in error.said):
+                raise
+        # The server did not take it as a token, so it is a name for the user's own helper.
+        return self._run(arguments, Login(), patience, progress, feed)
+
+    def _run(
+        self,
+        arguments: Sequence[str],
+        login: Login,
+        patience: float | None,
+        progress: Progress,
+        feed: bytes | None,
+    ) -> str:
         # GitPython's wrapper ends the process when it is collected, so it must stay referenced.
-        wrapper = self._start(arguments, patience, fed=feed is not None)
+        wrapper = self._start(arguments, login, patience, fed=feed is not None)
         process: subprocess.Popen[bytes] = wrapper.proc
         try:
             if process.stdin:
@@ -109,12 +132,15 @@ class Git:
             raise disk_full(self.folder)
         raise GitError(arguments[0], scrub(_reason(errors or output), self.origin))
 
-    def _start(self, arguments: Sequence[str], patience: float | None, *, fed: bool) -> Any:
+    def _start(
+        self, arguments: Sequence[str], login: Login, patience: float | None, *, fed: bool
+    ) -> Any:
         git = _gitpython()
         # GitPython starts git in the working directory if it cannot enter the folder that it
         # was given. With -C, git fails instead.
         options = ["-C", str(self.folder)]
-        options += [part for setting in (*_CONFIG, *self.config) for part in ("-c", setting)]
+        for setting in (*_CONFIG, *self.config, *login.config):
+            options += ["-c", setting]
         if shown(self.origin) != self.origin:
             # After a redirect, git sends the first host's credentials to the second.
             options += ["-c", "http.followRedirects=false"]
@@ -122,6 +148,7 @@ class Git:
         wanted = ("file",) if self.offline else SCHEMES
         env = {
             **NO_PROMPTS,
+            **dict(login.env),
             "GIT_ALLOW_PROTOCOL": ":".join(scheme for scheme in wanted if scheme in allowed),
             "GIT_CEILING_DIRECTORIES": str(self.folder.parent),
             "GIT_LFS_SKIP_SMUDGE": "1",
@@ -139,6 +166,7 @@ class Git:
                     env=env,
                     # Without a terminal ssh cannot prompt, and git's helpers can be ended with it.
                     start_new_session=True,
+                    pass_fds=self.holds,
                 )
         except git.GitCommandNotFound:
             raise _no_git() from None
@@ -227,10 +255,10 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
         if process.poll() is not None:
             return
         with suppress(ProcessLookupError, subprocess.TimeoutExpired):
-            if hasattr(os, "killpg"):
-                os.killpg(process.pid, signal.SIGKILL if force else signal.SIGTERM)
-            else:
+            if sys.platform == "win32":
                 process.kill()
+            else:
+                os.killpg(process.pid, signal.SIGKILL if force else signal.SIGTERM)
             process.wait(5)
 
 

@@ -97,7 +97,7 @@ def _obtain(
 class _Session:
     def __init__(self, settings: Settings, store: Store, source: SourceState) -> None:
         self.settings, self.store, self.source = settings, store, source
-        self.endpoint = find_endpoint(settings, store, source)
+        self.endpoint = find_endpoint(settings, source)
         self.client = Client(settings.timeout)
         self.pool = ThreadPoolExecutor(WORKERS)
         self.batch_size = BATCH_SIZE
@@ -144,7 +144,7 @@ class _Session:
         reply = self._post(batch)
         if reply.status == 401:
             # What ssh hands out expires, and a private mirror's password may be in git's helper.
-            fresh = find_endpoint(self.settings, self.store, self.source)
+            fresh = find_endpoint(self.settings, self.source)
             if fresh == self.endpoint:
                 fresh = ask_credential_helper(fresh, self.settings) or fresh
             if fresh != self.endpoint:

@@ -32,8 +32,10 @@ _MAX_LENGTH = 2000
 def check_origin(text: str, base: Path) -> str:
     """The URL, or the absolute form of a path that is relative to `base`."""
     text = text.strip()
-    if not text or len(text) > _MAX_LENGTH:
-        raise _refusal(text, "is empty" if not text else "is too long")
+    if not text:
+        raise _refusal(text, "is empty")
+    if len(text) > _MAX_LENGTH:
+        raise _refusal(f"{text[:8]}...", f"is too long: over {_MAX_LENGTH} characters")
     if re.search(r"[\x00-\x1f\x7f]|%0[0aAdD]", text):
         raise _refusal(text, "holds a control character")
     if text.startswith("-"):
@@ -89,6 +91,9 @@ def shown(origin: str) -> str:
 
 def scrub(text: str, origin: str = "") -> str:
     """Any text as one line, without the credentials of `origin` or of a URL that it quotes."""
+    if len(text) > _MAX_LENGTH:
+        # The patterns are slow on a long word, and half a URL would slip past them.
+        text = f"{one_line(text[:_MAX_LENGTH], _MAX_LENGTH).rpartition(' ')[0]} ..."
     text = re.sub(r"(?<!file)://\S*@", "://", text)
     text = re.sub(r"(?<!\S)[^\s/:@]+:(?!//)\S*@", "", text)
     text = re.sub(r"(://[^\s?#]*)[?#][^\s'\"]*", r"\1", text)
@@ -108,7 +113,7 @@ def _splits(url: str) -> bool:
 
 
 def _refusal(text: str, why: str) -> InputError:
-    safe = scrub(re.sub(r"(?s)(?<!file)://.*@", "://", text[:_MAX_LENGTH]))
+    safe = scrub(re.sub(r"(?s)(?<!file)://.*@", "://", text))
     return InputError(
         "bad-origin",
         f"{safe!r} {why}",

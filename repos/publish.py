@@ -6,7 +6,6 @@ import os
 import shutil
 import stat
 import time
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,7 +13,7 @@ from pathlib import Path
 from opref.repos.errors import SetupError
 from opref.repos.progress import Progress
 from opref.repos.records import read_record, write_record, writing_to
-from opref.repos.store import DAY, MANIFEST, POINTER, Generation, Store, children
+from opref.repos.store import CLONE_RECORD, DAY, MANIFEST, POINTER, Generation, Store, children
 
 #: Seconds for which a replaced generation stays, for the readers that chose it just before.
 GRACE = 5 * 60
@@ -65,25 +64,6 @@ def new_folder(slot: Path) -> Iterator[Path]:
         raise
 
 
-def seal(folder: Path) -> dict[str, int]:
-    """Puts the builder's files on the disk for good, and returns their checksums."""
-    files = [file for file in sorted(folder.rglob("*")) if file.is_file()]
-    for file in files:
-        with file.open("rb+") as stream:
-            os.fsync(stream.fileno())
-    return {file.relative_to(folder).as_posix(): _checksum(file) for file in files}
-
-
-def is_intact(generation: Generation) -> bool:
-    try:
-        return generation.path.is_dir() and all(
-            _checksum(generation.path / name) == checksum
-            for name, checksum in generation.files.items()
-        )
-    except OSError:
-        return False
-
-
 def publish(store: Store, generation: Generation, previous: Generation | None) -> None:
     slot, record = generation.path.parent, store.record_of(generation)
     retired = _retired(slot)
@@ -118,7 +98,7 @@ def _sweep(store: Store) -> None:
         return
     for clone in store.clones.glob("*/*"):
         # A clone whose sync was interrupted is worth keeping for the next attempt.
-        ours = clone / ".git" / "opref.json"
+        ours = clone / CLONE_RECORD
         if clone not in used and ours.exists() and _age(ours) > DAY:
             remove(clone)
     for draft in store.home.glob("last.json.*.tmp"):
@@ -157,11 +137,3 @@ def _age(path: Path) -> float:
         return time.time() - path.stat().st_mtime
     except OSError:
         return 0
-
-
-def _checksum(file: Path) -> int:
-    checksum = 0
-    with file.open("rb") as stream:
-        while block := stream.read(1 << 20):
-            checksum = zlib.crc32(block, checksum)
-    return checksum

@@ -6,20 +6,23 @@ import errno
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from opref.repos.errors import SetupError
 
 FORMAT = 1
+_RETRIES = 20 if os.name == "nt" else 0
+
+T = TypeVar("T")
 
 
 def read_record(file: Path) -> dict[str, Any] | None:
     """None if the file is absent or damaged."""
     try:
-        record = json.loads(file.read_bytes())
+        record = json.loads(_patiently(file.read_bytes))
     except PermissionError as error:
         raise SetupError(
             "store-unreadable",
@@ -53,21 +56,19 @@ def write_whole(file: Path, data: bytes, mode: int = 0o666) -> None:
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
-        _replace(draft, file)
+        _patiently(lambda: draft.replace(file))
     finally:
         draft.unlink(missing_ok=True)
 
 
-def _replace(draft: Path, file: Path) -> None:
-    # Windows refuses to replace a file during the instant in which a reader has it open.
-    for _ in range(20 if os.name == "nt" else 0):
+def _patiently(action: Callable[[], T]) -> T:
+    """Windows refuses to replace a file that is being read, and to read one being replaced."""
+    for _ in range(_RETRIES):
         try:
-            draft.replace(file)
+            return action()
         except PermissionError:
             time.sleep(0.05)
-        else:
-            return
-    draft.replace(file)
+    return action()
 
 
 @contextmanager

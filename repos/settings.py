@@ -187,7 +187,7 @@ def _parse_budget(text: str) -> int:
     if not digits.isdecimal() and re.fullmatch(r"\d{1,3}([,_ ]\d{3})+", digits):
         digits = re.sub(r"\D", "", digits)
     if not digits.isdecimal() or len(digits) > 12:
-        problem = f"{scrub(text[:80])!r} is not a number of characters"
+        problem = f"{scrub(text)!r} is not a number of characters"
     elif (budget := int(digits)) < MIN_BUDGET:
         problem = f"a budget of {budget} characters is too small for an answer"
     else:

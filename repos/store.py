@@ -1,4 +1,4 @@
-"""The store, as readers see it. They take no lock and write nothing.
+"""The store, as readers see it. They take no lock.
 
 last.json                    the version that was synced last
 clones/SOURCE/REF/           shallow clones
@@ -31,7 +31,12 @@ if TYPE_CHECKING:
 POINTER = "current.json"
 MANIFEST = "generation.json"
 ORIGINS = "origins.json"
+#: In a clone: what it holds, and the sign that its files are being changed.
+CLONE_RECORD = ".git/opref.json"
+CLONE_BUSY = ".git/opref.busy"
 DAY = 24 * 60 * 60
+#: Windows allows no file of these names, which a branch may have.
+_DEVICES = ("aux", "com", "con", "lpt", "nul", "prn")
 
 
 class SourceState(NamedTuple):
@@ -125,7 +130,7 @@ class Store:
         record = read_record(file)
         try:
             return self._generation(slot, record) if record else None
-        except (KeyError, TypeError, ValueError, AttributeError):
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
             return None
 
     def remembered(self, slot: Path) -> dict[str, str] | None:
@@ -150,7 +155,7 @@ class Store:
                 commit=state["commit"] and str(state["commit"]),
                 origin=str(state["origin"]),
                 kind="clone" if state["kind"] == "clone" else "folder",
-                checked=float(state["checked"]),
+                checked=_time(state["checked"]),
                 fingerprint=str(state["fingerprint"]),
             )
             for name, state in record["sources"].items()
@@ -159,7 +164,7 @@ class Store:
             path=slot / record["folder"],
             cann=record["cann"],
             format=int(record["index_format"]),
-            built=float(record["built"]),
+            built=_time(record["built"]),
             sources=sources,
             project=Path(record["project"]) if record["project"] else None,
             files=dict(record["files"]),
@@ -190,6 +195,11 @@ def staleness_notice(generation: Generation, now: float | None = None) -> str | 
     for state in generation.sources.values():
         if state.kind == "folder" and head_commit(state.root) not in (state.commit, None):
             return f"{state.root} has moved to another commit since it was indexed; {advice}"
+        if state.kind == "clone" and _has_moved(state):
+            return (
+                f"The files of {state.name} have changed since it was indexed, so figures and "
+                f"files that you open may differ from this answer. If no sync is running, {advice}"
+            )
     now = time.time() if now is None else now
     stale = [state for state in generation.sources.values() if now - state.checked > DAY]
     if not stale:
@@ -204,6 +214,8 @@ def staleness_notice(generation: Generation, now: float | None = None) -> str | 
 def folder_name(version: str, qualifier: str = "") -> str:
     """One path component for a version, and for whatever sets this copy of it apart."""
     name = version.replace("/", "%2F")
+    if os.name == "nt" and name.partition(".")[0].rstrip("0123456789").lower() in _DEVICES:
+        name = f"%{name}"
     if not qualifier:
         return name
     from hashlib import sha256
@@ -216,6 +228,21 @@ def children(folder: Path) -> list[Path]:
         return sorted(folder.iterdir())
     except OSError:
         return []
+
+
+def _time(value: Any) -> float:
+    if not 0 <= value < 1e12:
+        raise ValueError(value)
+    return float(value)
+
+
+def _has_moved(clone: SourceState) -> bool:
+    if os.path.lexists(clone.root / CLONE_BUSY):
+        return True
+    try:
+        return (read_record(clone.root / CLONE_RECORD) or {}).get("commit") != clone.commit
+    except SetupError:
+        return False
 
 
 def _is_version(value: object) -> bool:

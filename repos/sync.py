@@ -12,10 +12,11 @@ from opref.repos.checkout import Checkout
 from opref.repos.errors import InputError, OprefError, SetupError
 from opref.repos.gather import Gatherer
 from opref.repos.gitfiles import read_head
+from opref.repos.integrity import is_intact, seal
 from opref.repos.origins import scrub
 from opref.repos.plan import Plan, check_choice, make_plan
 from opref.repos.progress import SILENT, Progress
-from opref.repos.publish import is_intact, locked, new_folder, publish, seal, write_manifest
+from opref.repos.publish import locked, new_folder, publish, write_manifest
 from opref.repos.records import write_record
 from opref.repos.settings import Settings
 from opref.repos.sources import DEVKIT, SOURCES, Source, source_named, sources_named
@@ -83,7 +84,7 @@ def sync(
     with locked(store, progress) as scratch:
         plan = make_plan(store, target, given, named)
         gatherer = Gatherer(settings, store, target, scratch, progress, [*plan.notices])
-        usable = plan.previous if _is_usable(plan.previous, builder) else None
+        usable = plan.previous if _is_usable(store, plan.previous, builder) else None
         try:
             states, outcomes = _gather(gatherer, plan, request, named, has_index=bool(usable))
             changed = request.force or not usable or _differs(states, usable, plan.dropped)
@@ -119,7 +120,7 @@ def rebuild(settings: Settings, builder: Builder, progress: Progress = SILENT) -
         plan = make_plan(store, target, {}, set())
         now = plan.previous
         # Every query that met the fault is waiting here, and the first has mended it.
-        if now and faulty and now.path != faulty.path and _is_usable(now, builder):
+        if now and faulty and now.path != faulty.path and _is_usable(store, now, builder):
             return now
         gatherer = Gatherer(settings._replace(offline=True), store, target, scratch, progress)
         states = {}
@@ -209,8 +210,10 @@ def _outcome(state: SourceState, gatherer: Gatherer, previous: Generation | None
     return "updated" if before and before.commit != state.commit else "unchanged"
 
 
-def _is_usable(generation: Generation | None, builder: Builder) -> bool:
-    return generation is not None and generation.format == builder.format and is_intact(generation)
+def _is_usable(store: Store, generation: Generation | None, builder: Builder) -> bool:
+    if generation is None or generation.format != builder.format:
+        return False
+    return is_intact(store, generation)
 
 
 def _differs(states: Mapping[str, SourceState], generation: Generation, dropped: set[str]) -> bool:
@@ -231,8 +234,9 @@ def _build(gatherer: Gatherer, states: dict[str, SourceState], builder: Builder)
     project = gatherer.settings.project if target.origins else None
     with new_folder(store.indexes / target.slot) as folder:
         builder(checkouts, folder, gatherer.progress)
+        files = seal(folder)
         generation = Generation(
-            folder, target.cann, builder.format, time.time(), states, project, seal(folder)
+            folder, target.cann, builder.format, time.time(), states, project, files
         )
         write_manifest(store, generation)
     return generation

@@ -24,7 +24,7 @@ def parse_version(text: str) -> tuple[str, str | None]:
     if len(name) > 64 or not re.fullmatch(_SAFE, name, re.ASCII):
         raise InputError(
             "bad-version",
-            f"{scrub(text[:200])!r} is not a CANN version",
+            f"{scrub(text)!r} is not a CANN version",
             "Give a version such as 9.0.0 or 9.1.0-beta.2, or a branch such as master.",
         )
     if build := re.fullmatch(rf"({_RELEASE})[.-](alpha\.?|b|t)[0-9]+", name, re.IGNORECASE):

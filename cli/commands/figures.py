@@ -12,7 +12,7 @@ from opref.cli.completion import api_names
 from opref.cli.context import Context, Reply, command
 from opref.cli.paging import Chunk
 from opref.cli.views.figures import figure_json, figure_line
-from opref.query.figures import FigureFile, fetch_figures
+from opref.query.figures import FigureFile, count_states, fetch_figures, writable_store
 from opref.query.gallery import figures_of
 from opref.query.index import Index
 from opref.repos.errors import SetupError
@@ -44,7 +44,7 @@ def figures(
         gallery = figures_of(index, name, context.chip, numbers or ())
         files = gallery.figures
         if any(entry.pointer for entry in files):
-            files = fetch_figures(index, files, context.progress)
+            files = fetch_figures(index, files, context.progress, writable_store(index))
         failed = [entry for entry in files if entry.state == "lfs-pointer"]
         if failed:
             reasons = "; ".join(list(dict.fromkeys(entry.reason for entry in failed))[:3])
@@ -60,7 +60,7 @@ def figures(
 
 
 def _chunks(name: str, files: Sequence[FigureFile], hidden: int) -> Iterator[Chunk]:
-    ready = sum(entry.state == "ready" for entry in files)
+    ready = count_states(files)["ready"]
     count = f"{ready} of {len(files)} ready to open" if files else "none"
     others = f"\n{hidden} more are for other chips." if hidden else ""
     yield Chunk(f"# Figures of {name}: {count}{others}")

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import time
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from opref.cli.context import Context, Reply, command
 from opref.cli.paging import Chunk
 from opref.indexer.markdown.render import table_row
-from opref.query.figures import all_figures
+from opref.query.figures import all_figures, count_states
 from opref.query.index import Index
-from opref.query.status import count_contents, problems
+from opref.query.status import count_contents, problems, verify
 from opref.repos.store import Store
 from opref.repos.target import resolve_target
 
@@ -41,7 +40,7 @@ def status(context: Context) -> None:
 
 
 def _describe(index: Index) -> dict[str, Any]:
-    states = Counter(entry.state for entry in all_figures(index))
+    verify(index)
     return {
         "synced": True,
         "sources": {
@@ -56,7 +55,7 @@ def _describe(index: Index) -> dict[str, Any]:
             for name, state in index.sources.items()
         },
         "counts": count_contents(index)._asdict(),
-        "figures": {"ready": 0, "lfs-pointer": 0, "missing": 0} | states,
+        "figures": count_states(all_figures(index)),
         "not_understood": [problem._asdict() for problem in problems(index)],
     }
 

@@ -11,11 +11,12 @@ import typer
 
 from opref.cli.context import Context, Reply, command
 from opref.cli.paging import Chunk
-from opref.query.figures import FigureFile, all_figures, fetch_figures
+from opref.query.figures import FigureFile, all_figures, count_states, fetch_figures
 from opref.query.index import Index
 from opref.query.status import Counts, count_contents
 from opref.repos import sync as syncing
 from opref.repos.errors import InputError, SetupError
+from opref.repos.origins import scrub
 
 
 @command
@@ -65,6 +66,9 @@ def sync(
         lambda: [Chunk("\n".join(_lines(result, counts, fetched)))],
         SetupError.exit_status if failed else 0,
     )
+    # The last line of a long answer repeats the command, which may hold a token.
+    words = context.invocation.arguments
+    words[:] = [scrub(word) if "@" in word else word for word in words]
     context.send(reply, result.generation, [*context.settings.notices, *result.notices])
 
 
@@ -73,9 +77,7 @@ def _data(
 ) -> dict[str, Any]:
     data = {"changed": result.changed, "outcomes": result.sources, "counts": counts._asdict()}
     if fetched is not None:
-        data["figures"] = {"ready": 0, "lfs-pointer": 0, "missing": 0} | Counter(
-            entry.state for entry in fetched
-        )
+        data["figures"] = count_states(fetched)
     return data
 
 
@@ -90,7 +92,7 @@ def _lines(
     if counts.not_understood:
         yield f"Not fully understood: {counts.not_understood} of them; `opref status` lists which."
     if fetched is not None:
-        ready = sum(entry.state == "ready" for entry in fetched)
+        ready = count_states(fetched)["ready"]
         yield f"Figures ready: {ready} of {len(fetched)}."
         reasons = Counter(entry.reason for entry in fetched if entry.state != "ready")
         yield from (f"- {count}: {reason}" for reason, count in reasons.most_common(5))

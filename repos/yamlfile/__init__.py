@@ -13,6 +13,7 @@ from opref.repos.yamlfile.nodes import Node, YamlError
 from opref.repos.yamlfile.simple import read_simple
 
 MAX_BYTES = 64 * 1024
+MAX_VALUE = 2000
 _FORM = "Write one `key: value` a line, with an ASCII colon and a space, and indent with spaces."
 
 T = TypeVar("T")
@@ -35,6 +36,8 @@ class Entry(NamedTuple):
         """A single value, through a parser whose refusal gains the file, line and key."""
         if self.node.kind not in ("scalar", "null"):
             raise self.error("expected a single value", _FORM)
+        if len(self.node.text) > MAX_VALUE:
+            raise self.error(f"is too long: over {MAX_VALUE} characters", "Is a quote left open?")
         try:
             return parse(self.node.text)
         except InputError as error:

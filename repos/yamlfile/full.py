@@ -35,7 +35,13 @@ def read_full(text: str) -> Node:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         problem = scrub(", ".join(filter(None, (error.context, error.problem))))
-        raise YamlError(mark.line + 1 if mark else 1, f"not valid YAML: {problem}") from None
+        line = mark.line + 1 if mark else 1
+        written = "".join(text.split("\n")[line - 1 : line])
+        if written.startswith("```"):
+            raise YamlError(line, "holds a Markdown code fence", "Delete the ``` lines.") from None
+        if "'\\t'" in problem:
+            problem = "it has a tab"
+        raise YamlError(line, f"not valid YAML: {problem}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise YamlError(line, "holds a control character", "Save it as UTF-8 text.") from None

@@ -1,24 +1,9 @@
-import os
 import shutil
 
 import pytest
 
-from opref.repos import toolkit
 from support.git import Repo
-from support.lfs import Server
-
-
-@pytest.fixture(autouse=True)
-def plain_machine(isolated, tmp_path, monkeypatch):
-    """No toolkit, no proxy, and a git configuration that a test may add to."""
-    monkeypatch.setattr(toolkit, "USUAL_PREFIXES", ())
-    for name in list(os.environ):
-        if name.startswith("GIT_") or name.lower().endswith("_proxy"):
-            monkeypatch.delenv(name)
-    config = tmp_path / "gitconfig"
-    config.write_text("[user]\nname = Test\nemail = test@example.invalid\n")
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config))
-    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+from support.machine import online, other_server, plain_machine, server  # noqa: F401
 
 
 @pytest.fixture(scope="session")
@@ -47,22 +32,3 @@ def devkit(upstreams, tmp_path):
 @pytest.fixture
 def samples(upstreams, tmp_path):
     return Repo(shutil.copytree(upstreams / "cann-samples", tmp_path / "up" / "cann-samples"))
-
-
-@pytest.fixture
-def online(monkeypatch):
-    """Allows the network, with every source's usual address moved to a missing local folder."""
-    monkeypatch.setenv("OPREF_OFFLINE", "0")
-    monkeypatch.setattr("opref.repos.sources.UPSTREAM", "file:///nonexistent")
-
-
-@pytest.fixture
-def server(online, tmp_path):
-    with Server(tmp_path / "up") as running:
-        yield running
-
-
-@pytest.fixture
-def other_server(online, tmp_path):
-    with Server(tmp_path / "up") as running:
-        yield running

@@ -155,6 +155,7 @@ def test_a_batch_that_is_too_large_is_split(server):
     ("answer", "reason"),
     [
         (Answer(404, b'{"message": "Not found"}'), "HTTP 404: Not found"),
+        (Answer(400, b'{"message": "%s"}' % (b"://" * 100_000)), "HTTP 400"),
         (Answer(200, b"<html>Sign in</html>"), "did not answer as a Git LFS server"),
         (Answer(200, b'{"objects": [7]}'), "did not answer as a Git LFS server"),
         (Answer(200, b'{"transfer": "tus", "objects": []}'), "did not answer as a Git LFS server"),
@@ -242,7 +243,7 @@ def test_server_discovery(devkit, monkeypatch, remote, endpoint):
     monkeypatch.setenv("GIT_SSH_COMMAND", "false")
     devkit.git("remote", "add", "mirror", remote)
     for state in (source(remote), source(devkit.path, "folder", devkit.path)):
-        assert find_endpoint(load_settings(), the_store(), state).url == endpoint
+        assert find_endpoint(load_settings(), state).url == endpoint
 
 
 def test_ssh_may_name_the_endpoint_and_its_headers(server, tmp_path, monkeypatch):

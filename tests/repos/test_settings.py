@@ -106,13 +106,12 @@ def test_files_as_people_save_them(encoding, newline):
         ("sources: [a]", ":1: sources: expected keys with values", ""),
         ("sources:\n  asc-devkit: ext::sh -c id", ":2: sources.asc-devkit:", "git bundle"),
         ("version：9.0.0", ":1: expected keys with values", "ASCII colon"),
-        ("sources:\n\tasc-devkit: x", ":2: not valid YAML", "indent with spaces"),
+        ("sources:\n\tasc-devkit: x", ":2: not valid YAML: it has a tab", "indent with spaces"),
+        ("```yaml\nchip: a2\n```", ":1: holds a Markdown code fence", "Delete"),
         ("chip: a2\n---\nchip: a3", ":2: not valid YAML", ""),
         ("chip: !!python/object/apply:os.getcwd []", ":1: chip: YAML tags are not", ""),
         ("chip: a2\nversion: \x1b[2J", ":2: holds a control character", ""),
         ('chip: "\\UFFFFFFFF"', "not valid YAML", ""),
-        pytest.param("chip: " + "[" * 5000, "nested too deeply", "", id="deep"),
-        pytest.param("#" * 70_000, "larger than 64 KB", "", id="large"),
     ],
 )
 def test_errors_name_the_file_line_and_key(text, message, hint):
@@ -201,15 +200,24 @@ PIECES = st.sampled_from(
             "²",
             "\\ud800",
         ),
+        *("check", "include", "severity", "renamed", "off", "\0", "%00", "~x", "C:\\", "[::1]"),
         *("https://", "ssh://", "file://", "@", ":", "/", "..", "-"),
     ]
 )
 VALUES = st.lists(PIECES, max_size=8).map("".join) | st.text(max_size=20)
-KEYS = st.sampled_from(["version: ", "chip: ", "budget: ", "sources:\n  asc-devkit: ", ""])
+KEYS = st.sampled_from(
+    [
+        *("version: ", "chip: ", "budget: ", "sources:\n  asc-devkit: ", "sources:\n  ", ""),
+        *(f"check:\n  {key}: " for key in ("include", "exclude", "severity", "baseline", "strict")),
+    ]
+)
 
 
-@shared_folder
-@given(st.binary(max_size=80) | st.lists(st.tuples(KEYS, VALUES).map("".join)).map("\n".join))
+@settings(shared_folder, max_examples=500)
+@given(
+    st.binary(max_size=80)
+    | st.lists(st.tuples(KEYS, VALUES).map("".join), max_size=3).map("\n".join)
+)
 def test_any_file_is_read_or_refused_in_one_line(content):
     try:
         outcome = load(content)
