@@ -14,7 +14,7 @@ from opref.checker.rules.headers import judge_include
 from opref.checker.rules.judge import judge
 from opref.checker.rules.sites import Site
 from opref.indexer.cpp.parser import DEVICE
-from opref.indexer.cpp.records import ALWAYS, Include, ParsedFile, Reference
+from opref.indexer.cpp.records import ALWAYS, Excess, Include, ParsedFile, Reference
 
 
 class Code:
@@ -30,15 +30,21 @@ class Code:
         self._unit, self._guard = around.project.unit(path), around.project.guard(path)
         self._in_kernel = DEVICE.search(text) is not None
         self._is_ascend = self._in_kernel or self._unit.includes_library or NAMESPACE in text
+        around.project.clock.restart()
 
-    def check(self) -> Iterator[Judged]:
+    def check(self) -> Iterator[Judged | Excess]:
+        """Raises LimitError when the time for one file is up."""
+        clock = self._around.project.clock
+        yield from self._parsed.excess
         for include in self._parsed.includes:
+            clock.check()
             yield Judged.of_include(include, self.judge_include(include))
         if not self._is_ascend and not re.search(r"ascend|tiling", self._text, re.IGNORECASE):
             return
         known: dict[object, Judgement] = {}
         for reference in self._parsed.references:
             if (judgement := known.get(use := reference.without_place())) is None:
+                clock.check()
                 judgement = known[use] = judge(self.site(reference))
             if judgement is not Outcome.FOREIGN:
                 yield Judged.of_reference(reference, judgement)

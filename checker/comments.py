@@ -3,44 +3,51 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
+from collections import defaultdict
 
 from opref.repos.checking import Rule
 from opref.repos.text import did_you_mean
 
 _IGNORE = re.compile(
-    r"(?://|/\*|<!--|#).*?\bopref\s*[:：]\s*ignore(-file)?(?![\w-])(?:\s*[\[【]([^\]】]*)[\]】])?",
+    r"(?>.*?(?://|/\*|<!--|#)).*?\bopref\s*[:：]\s*ignore(-file)?(?![\w-])"
+    r"(?:\s*[\[【]([^\]】]*)[\]】])?",
     re.IGNORECASE,
 )
 _COMMENT_ALONE = re.compile(r"\s*(?://|/\*.*\*/\s*$|<!--.*-->\s*$)")
-_WHOLE_FILE = 0
+_MAX_FAULTS = 20
 
 
 class Comments:
     def __init__(self, lines: list[str]) -> None:
         #: For each comment that names a rule which does not exist: its line, and what to say.
         self.faults: list[tuple[int, str]] = []
-        self._silenced: dict[int, set[str]] = {}
+        self._whole_file: set[str] = set()
+        #: For each rule, the lines on which it is silenced, in order.
+        self._lines: defaultdict[str, list[int]] = defaultdict(list)
+        # A comment on a line of its own is about the next line that holds something else.
+        waiting: set[str] = set()
         for number, line in enumerate(lines, 1):
-            if "opref" in line.lower() and (match := _IGNORE.search(line)):
-                rules = set(Rule if match[2] is None else re.findall(r"[\w-]+", match[2].lower()))
-                self.faults += [
-                    (number, f"`{name}` is no rule. {did_you_mean(name, Rule)}".strip())
-                    for name in sorted(rules - set(Rule))
-                ]
-                target = _WHOLE_FILE if match[1] else _target(lines, number)
-                self._silenced.setdefault(target, set()).update(rules)
+            if "opref" in line.lower() and (match := _IGNORE.match(line)):
+                (self._whole_file if match[1] else waiting).update(self._rules(match[2], number))
+            if waiting and (number == len(lines) or not _holds_no_code(line)):
+                for rule in waiting:
+                    self._lines[rule].append(number)
+                waiting = set()
 
     def silence(self, rule: Rule, lines: range) -> bool:
-        return any(
-            rule in rules and (line in lines or line == _WHOLE_FILE)
-            for line, rules in self._silenced.items()
-        )
+        silenced = self._lines[rule]
+        is_among = bisect_left(silenced, lines.start) < bisect_left(silenced, lines.stop)
+        return is_among or rule in self._whole_file
+
+    def _rules(self, listed: str | None, line: int) -> set[str]:
+        rules = set(Rule if listed is None else re.findall(r"[\w-]+", listed.lower()))
+        self.faults += [
+            (line, f"`{name}` is no rule. {did_you_mean(name, Rule)}".strip())
+            for name in sorted(rules - set(Rule))[: _MAX_FAULTS - len(self.faults)]
+        ]
+        return rules
 
 
-def _target(lines: list[str], number: int) -> int:
-    """A comment on a line of its own is about the next line that holds something else."""
-    while number < len(lines) and (
-        not lines[number - 1].strip() or _COMMENT_ALONE.match(lines[number - 1])
-    ):
-        number += 1
-    return number
+def _holds_no_code(line: str) -> bool:
+    return not line.strip() or _COMMENT_ALONE.match(line) is not None

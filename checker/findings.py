@@ -50,6 +50,10 @@ class Problem(NamedTuple):
     def is_fault(self) -> bool:
         return RULES[self.rule][0] is Severity.ERROR
 
+    @property
+    def is_note(self) -> bool:
+        return RULES[self.rule][0] is Severity.NOTE
+
 
 class Outcome(Enum):
     """What becomes of a reference that has no problem."""

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from opref.checker.code import Code
 from opref.checker.comments import Comments
-from opref.checker.findings import RULES, Finding, Judged, Problem, Report
+from opref.checker.findings import RULES, Finding, Judged, Outcome, Problem, Report
 from opref.checker.library import NAMESPACE, Library
+from opref.checker.limits import MAX_FINDINGS, Clock, long_lines, notices, oversize
 from opref.checker.project.surroundings import Checkouts, Surroundings
-from opref.checker.project.trees import MAX_BYTES, Tree
+from opref.checker.project.trees import Tree
 from opref.checker.project.units import Project
 from opref.checker.selection import DESIGN_SUFFIXES, SUFFIXES, read_source, select
+from opref.indexer.cpp.limits import LimitError
+from opref.indexer.cpp.records import Excess
 from opref.query.index import Index
 from opref.repos.checking import Rule, Severity
 from opref.repos.errors import InputError
@@ -27,7 +30,7 @@ def check_paths(index: Index, paths: Iterable[str], cwd: Path) -> Report:
     with ExitStack() as stack:
         run = stack.enter_context(closing(_Run(index)))
         files = select(paths, cwd, index.settings.check, run.report.notices)
-        checkouts = Checkouts(run.library, (file.path for file in files))
+        checkouts = Checkouts(run.library, Clock(), (file.path for file in files))
         stack.callback(checkouts.close)
         for file in files:
             try:
@@ -56,19 +59,39 @@ def check_text(
     if not name.lower().endswith(SUFFIXES):
         hint = f"End the name in one of {', '.join(SUFFIXES)}."
         raise InputError("bad-file", f"{name} is neither C++ nor Markdown", hint)
-    if len(text) > MAX_BYTES:
-        raise InputError(
-            "bad-file", f"{name} is larger than {MAX_BYTES >> 20} MB", "Check it in parts."
-        )
+    if why := oversize(text):
+        raise InputError("bad-file", f"{name} {why}", "Check it in parts.")
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     texts = {_virtual(path): each for path, each in {**(headers or {}), name: text}.items()}
     with closing(_Run(index)) as run:
-        run.check(name, _virtual(name), text, Surroundings(Project(Tree(texts), run.library)))
+        around = Surroundings(Project(Tree(texts), run.library, Clock()))
+        run.check(name, _virtual(name), text, around)
         return run.report
 
 
 def _virtual(name: str) -> str:
     return posixpath.normpath("/" + name.replace("\\", "/").lstrip("/"))
+
+
+def _within_limits(
+    found: Iterable[Judged | Excess], lines: list[str]
+) -> tuple[list[Judged], list[Excess]]:
+    long = long_lines(lines)
+    judged: list[Judged] = []
+    excess, problems = list(long.values()), 0
+    try:
+        for each in found:
+            if isinstance(each, Excess):
+                excess.append(each)
+            elif each.line not in long:
+                problems += isinstance(each.judgement, Problem) and not each.judgement.is_note
+                if problems > MAX_FINDINGS:
+                    excess.append(Excess(each.line, f"follows {MAX_FINDINGS:,} findings"))
+                    break
+                judged.append(each)
+    except LimitError as error:
+        excess.append(Excess(judged[-1].line if judged else 1, error.args[0]))
+    return judged, excess
 
 
 class _Run:
@@ -91,12 +114,16 @@ class _Run:
             parsed = around.project.tree.parse_whole(path, text)
             found = Code(self.library, around, path, text, parsed).check()
         lines = text.split("\n")
+        judged, excess = _within_limits(found, lines)
         comments = Comments(lines)
+        self.report.notices += notices(name, excess)
+        for _ in excess:
+            self.report.summary.count(Outcome.UNCHECKED)
         self.report.notices += [f"{name}:{line}: {said}" for line, said in comments.faults]
         self.report.files.append(name)
         self.report.summary.files += 1
         noted = set()
-        for each in sorted(found, key=lambda each: (each.line, each.column)):
+        for each in sorted(judged, key=lambda each: (each.line, each.column)):
             self.report.summary.count(problem := each.judgement)
             if not isinstance(problem, Problem):
                 continue
@@ -114,7 +141,9 @@ class _Run:
             )
             self.report.findings.append(finding)
 
-    def _design(self, name: str, path: str, text: str, around: Surroundings) -> Iterable[Judged]:
+    def _design(
+        self, name: str, path: str, text: str, around: Surroundings
+    ) -> Iterator[Judged | Excess]:
         from opref.checker.designs.checking import Design
         from opref.checker.designs.wording import chips_named
 
@@ -129,7 +158,7 @@ class _Run:
                 self.report.notices.append(notice)
             targets = chips_named(field) or targets
         self.report.chips.update(targets)
-        return design.check(targets)
+        yield from design.check(targets)
 
     def _severity(self, place: Judged, problem: Problem) -> Severity:
         settings = self._settings.check

@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from opref.checker.limits import MAX_BYTES, TOO_LARGE, oversize
 from opref.checker.project.trees import (
     HEADER_SUFFIXES,
-    MAX_BYTES,
     SOURCE_SUFFIXES,
     project_root,
     walk,
@@ -66,10 +66,12 @@ def read_source(file: Selected) -> str:
     except OSError as error:
         raise _unfit(file, f"cannot be read: {error.strerror}", "Check its permissions.") from None
     if len(data) > MAX_BYTES:
-        raise _unfit(file, f"is larger than {MAX_BYTES >> 20} MB")
+        raise _unfit(file, TOO_LARGE)
     text = decode(data).rstrip("\0")
     if "\0" in text:
         raise _unfit(file, "is a binary file")
+    if why := oversize(text):
+        raise _unfit(file, why)
     return text
 
 

@@ -18,25 +18,30 @@ from opref.checker.rules.headers import judge_include
 from opref.checker.rules.judge import judge
 from opref.checker.rules.sites import Site
 from opref.indexer.cpp.blanking import Lines, blank
+from opref.indexer.cpp.limits import Allowance
 from opref.indexer.cpp.macros import expand_macros
 from opref.indexer.cpp.parser import parse
-from opref.indexer.cpp.records import ALWAYS, Declaration, Kind, ParsedFile
+from opref.indexer.cpp.records import ALWAYS, Declaration, Excess, Kind, ParsedFile
 from opref.query.synonyms import api_synonyms
 from opref.repos.checking import Rule
 
 _CPP = frozenset("cpp c++ c cc cxx h hpp asc ascendc ascend-c cce cuda".split())
 #: Fences that may hold code or a sketch of it.
 _PLAIN = frozenset(("", "text", "txt", "plain", "plaintext", "pseudo", "pseudocode"))
-_UNIT = Unit((), includes_library=True)
 
 
 class Design:
     def __init__(self, library: Library, around: Surroundings, path: str, text: str) -> None:
         self._library, self._project, self._path = library, around.project, path
         self._lines = Lines(text)
-        self._pieces = list(pieces(text))
+        self._clock = around.project.clock
+        self._clock.restart()
+        found = list(pieces(text, self._clock))
+        self._pieces = [each for each in found if isinstance(each, Piece)]
+        self._excess = [each for each in found if isinstance(each, Excess)]
+        allowance = Allowance(len(text))
         self._parsed = {
-            piece.span.offset: expand_macros(parse(piece.span.text))
+            piece.span.offset: self._parse(piece.span, allowance)
             for piece in self._pieces
             if _is_cpp(piece)
         }
@@ -47,13 +52,18 @@ class Design:
             for each in parsed.declarations
             if each.kind not in (Kind.VARIABLE, Kind.OPAQUE) and not self._is_quoted(each)
         ]
-        self._view = View(library, around.for_designs, _UNIT, shared)
+        has_unread = any(each.excess for each in self._parsed.values())
+        unit = Unit((), includes_library=True, has_unread=has_unread)
+        self._view = View(library, around.for_designs, unit, shared)
 
     def target_field(self) -> str | None:
         return wording.target_field(self._pieces)
 
-    def check(self, targets: tuple[str, ...]) -> Iterator[Judged]:
+    def check(self, targets: tuple[str, ...]) -> Iterator[Judged | Excess]:
+        """Raises LimitError when the time for one file is up."""
+        yield from self._excess
         for piece in self._pieces:
+            self._clock.check()
             if any(map(wording.warns_off, piece.context)):
                 continue
             own = _narrowed(targets, wording.chips_named(" ".join(piece.context)))
@@ -67,6 +77,13 @@ class Design:
             )
             for mention in found:
                 yield from self._mention(mention, own)
+
+    def _parse(self, code: Span, allowance: Allowance) -> ParsedFile:
+        self._clock.check()
+        parsed = expand_macros(parse(code.text, allowance=allowance), allowance=allowance)
+        above = self._lines.line(code.offset) - 1
+        self._excess += [each._replace(line=each.line + above) for each in parsed.excess]
+        return parsed
 
     def _is_api(self, name: str) -> bool:
         """Classes of all kinds have an Init, so only the library's free names are telling."""
@@ -83,6 +100,7 @@ class Design:
         )
 
     def _mention(self, mention: Mention, targets: tuple[str, ...]) -> Iterator[Judged]:
+        self._clock.check()
         written = "::".join(part.text for part in mention.parts)
         own = _narrowed(targets, mention.chips)
         for part, judgement in judge_mention(self._view, mention, own):
@@ -114,6 +132,7 @@ class Design:
         self, piece: Piece, parsed: ParsedFile, targets: tuple[str, ...], first: int
     ) -> Iterator[Judged]:
         for include in parsed.includes:
+            self._clock.check()
             judgement = judge_include(
                 self._library, self._project, include, self._path, is_ascend=True
             )
@@ -121,6 +140,7 @@ class Design:
         variables = [each for each in parsed.declarations if each.kind is Kind.VARIABLE]
         view = self._view.extended(variables)
         for each in parsed.references:
+            self._clock.check()
             reference = each._replace(
                 line=each.line + first,
                 first_line=each.first_line + first,

@@ -6,10 +6,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_COMMENT = re.compile(r"(`+)[^`\n]+\1|<!--.*?(?:-->|\Z)|~~[^~\n]+~~", re.DOTALL)
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from opref.checker.limits import MAX_BLOCK, MAX_LINE, MAX_NESTING, Clock
+from opref.indexer.cpp.records import Excess
+
+_READ = ("heading_open", "paragraph_open", "table_open", "fence", "html_block")
+_COMMENT = re.compile(r"(`{1,16})[^`\n]++\1|<!--.*?(?:-->|\Z)|~~[^~\n]+~~", re.DOTALL)
 _BORDER = re.compile(r"(?<!\\)\|")
 _HTML_ROW = re.compile(r"<tr\b.*?(?=<tr\b|\Z)", re.DOTALL | re.IGNORECASE)
-_HTML_CELL = re.compile(r"<t[dh]\b[^>]*>(.*?)</t[dh]>", re.DOTALL | re.IGNORECASE)
+_HTML_CELL = re.compile(r"<t[dh]\b[^>]{0,1000}+>(.*?)(?:</t[dh]>|\Z)", re.DOTALL | re.IGNORECASE)
 
 
 class Span(NamedTuple):
@@ -30,18 +37,19 @@ class Piece(NamedTuple):
     rows: tuple[tuple[Span, ...], ...] = ()
 
 
-def pieces(text: str) -> Iterator[Piece]:
-    from markdown_it import MarkdownIt
-
-    lines = text.split("\n")
+def pieces(text: str, clock: Clock) -> Iterator[Piece | Excess]:
+    """Lines that are too long count as empty: the caller reports them."""
+    lines = [line if len(line) <= MAX_LINE else " " * len(line) for line in text.split("\n")]
     starts = [0]
     for line in lines:
         starts.append(starts[-1] + len(line) + 1)
-    # Indented code is more often a list item that is indented too far.
-    parser = MarkdownIt("commonmark").enable("table").disable(["inline", "code"])
     headings: dict[int, str] = {}
     lead, lead_level, in_table = "", 0, False
-    for token in parser.parse(text):
+    for token in _tokens("\n".join(lines), clock):
+        if token.map and token.nesting == 1 and token.level >= MAX_NESTING - 1:
+            yield Excess(
+                token.map[0] + 1, f"is under more than {MAX_NESTING} levels of quotes and lists"
+            )
         in_table = token.type == "table_open" or (in_table and token.type != "table_close")
         is_list_end = token.type.endswith("list_close") and token.level <= lead_level
         lead = "" if is_list_end else lead
@@ -53,6 +61,10 @@ def pieces(text: str) -> Iterator[Piece]:
             continue
         first, end = token.map
         span = Span(starts[first], "\n".join(lines[first:end]))
+        if token.type != "fence" and len(span.text) > MAX_BLOCK:
+            yield Excess(first + 1, f"is a block of more than {MAX_BLOCK:,} characters")
+            continue
+        clock.check()
         if token.type == "heading_open":
             level, lead = int(token.tag[1:]), ""
             headings = {n: each for n, each in headings.items() if n < level} | {level: span.text}
@@ -69,7 +81,18 @@ def pieces(text: str) -> Iterator[Piece]:
             lead = ""
 
 
-_READ = ("heading_open", "paragraph_open", "table_open", "fence", "html_block")
+def _tokens(text: str, clock: Clock) -> list[Token]:
+    def watch(*_: object) -> bool:
+        clock.check()
+        return False
+
+    # Indented code is more often a list item that is indented too far.
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING})
+    parser.enable("table").disable(["inline", "code"])
+    # The parser tries this rule before all others, wherever a block may start.
+    anywhere = ["paragraph", "reference", "blockquote", "list"]
+    parser.block.ruler.before("table", "clock", watch, {"alt": anywhere})
+    return parser.parse(text)
 
 
 def _without_comment(match: re.Match[str]) -> str:

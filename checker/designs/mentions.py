@@ -15,12 +15,13 @@ from opref.repos.errors import InputError
 
 _TEMPLATE = r"(?:<(?!br\b|/)[\w\s,:*<>]{0,80}>)?"
 _NAME = re.compile(
-    rf"(?<![\w./\\-])(?<!::)(?P<owner>(?:[A-Za-z_]\w*{_TEMPLATE}(?:::|：：|\.(?=[A-Z])))*)"
-    rf"(?P<name>[A-Za-z_](?:\w|\\_)*+){_TEMPLATE}(?:\((?P<arguments>(?:[^()`\n]|\([^()`\n]*\))*)\))?",
+    rf"(?<![\w./\\-])(?<!::)(?P<owner>(?:[A-Za-z_]\w*+{_TEMPLATE}(?:::|：：|\.(?=[A-Z]))){{0,16}})"
+    rf"(?P<name>[A-Za-z_](?:\w|\\_)*+){_TEMPLATE}"
+    r"(?:\((?P<arguments>(?:[^()`\n]++|\([^()`\n]*+\))*+)\))?",
     re.ASCII,
 )
-_INLINE_CODE = re.compile(r"(`+)([^`]+)\1")
-_ADDRESS = re.compile(r"\]\([^)\s]*\)|https?://\S+|</?(?:br|code|td|b|p)\s*/?>")
+_INLINE_CODE = re.compile(r"(`{1,16})([^`]++)\1")
+_ADDRESS = re.compile(r"\]\([^)\s]{0,2000}+\)|https?://\S+|</?(?:br|code|td|b|p)\s*/?>")
 #: Stands for several names, or for any.
 _PLACEHOLDER = re.compile(
     r"[Xx]{3}|^(?:API|Api|Foo|Bar|Func|Name|Op|[A-Z])$|^(?:Some|Your|My)[A-Z]"
@@ -124,6 +125,7 @@ def in_table(table: Piece, is_api: Callable[[str], bool]) -> Iterator[Mention]:
             if _DTYPE_HEAD.search(title)
             for each in _dtypes(cell.text)
         ]
+        in_row = wording.chips_named(" ".join(each.text for each in row))
         for number, (title, cell) in enumerate(cells):
             is_subject = number in columns[:1] or not columns
             if (
@@ -132,7 +134,7 @@ def in_table(table: Piece, is_api: Callable[[str], bool]) -> Iterator[Mention]:
                 or re.match(r"\W*([原旧]|old)", title, re.I)
             ):
                 continue
-            chips = wording.chips_named(" ".join([title, *(each.text for each in row)]))
+            chips = (*wording.chips_named(title), *in_row)
             for each in in_prose(cell, listed=number in columns):
                 yield each._replace(chips=chips, dtypes=tuple(dtypes) if number in columns else ())
 

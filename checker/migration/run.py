@@ -10,6 +10,7 @@ from pathlib import Path
 from opref.checker.code import Code
 from opref.checker.findings import Judgement, Outcome, Problem
 from opref.checker.library import Library
+from opref.checker.limits import Clock, long_lines, notices
 from opref.checker.migration.calls import read_call
 from opref.checker.migration.chips import chip_impacts
 from opref.checker.migration.model import Impact, Level, Migration, Step
@@ -18,8 +19,9 @@ from opref.checker.migration.versions import version_impacts
 from opref.checker.project.surroundings import Checkouts
 from opref.checker.project.trees import HEADER_SUFFIXES, SOURCE_SUFFIXES
 from opref.checker.selection import Selected, read_source, select
+from opref.indexer.cpp.limits import LimitError
 from opref.indexer.cpp.parser import parse
-from opref.indexer.cpp.records import ParsedFile
+from opref.indexer.cpp.records import Excess, ParsedFile
 from opref.query.changes.compare import ChangeKind, Comparison
 from opref.query.changes.porting import Advice, advice_for, porting_advice
 from opref.query.changes.surface import Evidence
@@ -35,7 +37,8 @@ _PASSED_ON = (Rule.UNSUPPORTED_CHIP, Rule.UNSUPPORTED_DTYPE, Rule.ARGUMENT_COUNT
 def migrate_paths(old: Index, new: Index, paths: Iterable[str], cwd: Path) -> Migration:
     """From one index's version and chip to the other's. No file is changed."""
     with ExitStack() as stack:
-        run = _Run(_Side(old, stack), _Side(new, stack))
+        clock = Clock()
+        run = _Run(_Side(old, clock, stack), _Side(new, clock, stack), clock)
         report = run.report
         for file in select(paths, cwd, old.settings.check, report.notices):
             if not file.name.lower().endswith((*SOURCE_SUFFIXES, *HEADER_SUFFIXES)):
@@ -58,11 +61,11 @@ def migrate_paths(old: Index, new: Index, paths: Iterable[str], cwd: Path) -> Mi
 
 
 class _Side:
-    def __init__(self, index: Index, stack: ExitStack) -> None:
+    def __init__(self, index: Index, clock: Clock, stack: ExitStack) -> None:
         self.library = stack.enter_context(closing(Library(index)))
         self.library.require_headers()
         self.chip = index.settings.chip
-        self._checkouts = stack.enter_context(closing(Checkouts(self.library)))
+        self._checkouts = stack.enter_context(closing(Checkouts(self.library, clock)))
 
     def read(self, file: Path, text: str, parsed: ParsedFile) -> tuple[list[Judgement], list[Use]]:
         """The verdict on each include, and each use of a name."""
@@ -72,8 +75,8 @@ class _Side:
 
 
 class _Run:
-    def __init__(self, old: _Side, new: _Side) -> None:
-        self._old, self._new = old, new
+    def __init__(self, old: _Side, new: _Side, clock: Clock) -> None:
+        self._old, self._new, self._clock = old, new, clock
         self._comparison = Comparison(old.library.index, new.library.index, new.chip)
         self._is_new_version = old.library.cann != new.library.cann
         self.report = Migration()
@@ -96,11 +99,21 @@ class _Run:
             if isinstance(now, Problem) and not isinstance(was, Problem):
                 found.append((include.line, include.column, include.header, _passed_on(now)))
         advice = advice_for(text, self._advice)
+        long = long_lines(lines)
+        excess = [*parsed.excess, *long.values()]
         for before, after in zip(befores, afters, strict=True):
             place = before.site.reference
-            start = starts[place.line - 1] + place.column - 1
-            impacts = self._impacts(before, after, text, start, advice)
-            found += [(place.line, place.column, place.name, each) for each in impacts]
+            try:
+                self._clock.check()
+            except LimitError as error:
+                excess.append(Excess(place.line, error.args[0]))
+                break
+            if place.line not in long:
+                start = starts[place.line - 1] + place.column - 1
+                impacts = self._impacts(before, after, text, start, advice)
+                found += [(place.line, place.column, place.name, each) for each in impacts]
+        self.report.notices += notices(file.name, excess)
+        self.report.unchecked += len(excess)
         self.report.files += 1
         self.report.steps += [
             Step(file.name, line, column, symbol, lines[line - 1], impact)

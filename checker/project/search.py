@@ -87,9 +87,10 @@ class Search:
         """At least the files in which the name is a word."""
         self._names_sought += 1
         word, data = name.encode(), self._project.tree.data
-        if self._names_sought > _NAMES_WITHOUT_INDEX:
-            return self._words.get(word, [])
-        return [path for path in self._paths if word in data(path)]
+        with self._project.clock.paused():
+            if self._names_sought > _NAMES_WITHOUT_INDEX:
+                return self._words.get(word, [])
+            return [path for path in self._paths if word in data(path)]
 
     def _is_written(self, name: str, is_called: bool, path: str) -> bool:
         for before, has_brackets in self._occurrences(name, path):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from opref.checker.library import Library
+from opref.checker.limits import Clock
 from opref.checker.project.search import Search
 from opref.checker.project.trees import DiskTree, project_root
 from opref.checker.project.units import Project
@@ -23,9 +24,9 @@ class Surroundings:
 class Checkouts:
     """The projects on disk. Closing it saves their caches."""
 
-    def __init__(self, library: Library, expected: Iterable[Path] = ()) -> None:
+    def __init__(self, library: Library, clock: Clock, expected: Iterable[Path] = ()) -> None:
         """`expected` are the files that will be checked."""
-        self._library = library
+        self._library, self._clock = library, clock
         self._expected = {each.as_posix() for each in expected}
         self._open: dict[Path, Surroundings] = {}
 
@@ -36,7 +37,7 @@ class Checkouts:
             cache = index.store.home / "cache" / "check" if library.is_stored else None
             tree = DiskTree(root, cache)
             tree.expected = self._expected
-            self._open[root] = Surroundings(Project(tree, library, root.as_posix()))
+            self._open[root] = Surroundings(Project(tree, library, self._clock, root.as_posix()))
         return self._open[root]
 
     def close(self) -> None:

@@ -8,20 +8,20 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from opref.checker.limits import MAX_BYTES, oversize
 from opref.checker.project.cache import Cache
 from opref.indexer.cpp.parser import parse
-from opref.indexer.cpp.records import ParsedFile
+from opref.indexer.cpp.records import Excess, ParsedFile
 from opref.repos.text import decode
 
 HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx", ".inc", ".inl", ".tpp", ".cuh")
 SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".asc", ".cce")
-#: Several times the largest file of Huawei's operator repositories.
-MAX_BYTES = 2 * 1024 * 1024
 #: A walk ends here, so that a check from the top of a disk ends too.
 _MAX_ENTRIES = 200_000
 #: How much source is kept parsed ahead of its turn. Its records take some 20 times as much.
 _MAX_EARLY = 4 * 1024 * 1024
-_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\n]+)')
+_UTF_16 = (b"\xff\xfe", b"\xfe\xff")
+_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\r\n]{1,1000})')
 
 
 class Tree:
@@ -49,6 +49,8 @@ class Tree:
 
     def declarations(self, path: str) -> ParsedFile:
         text = decode(self.data(path))
+        if len(self.data(path)) > MAX_BYTES or oversize(text):
+            return ParsedFile(excess=(Excess(1, "is too large"),))
         # A header is needed before its own turn, and one parse can serve for both.
         is_kept = path in self.expected and self._early_size < _MAX_EARLY
         parsed = parse(text, with_references=is_kept)
@@ -56,7 +58,7 @@ class Tree:
             self._early[text] = parsed
             self._early_size += len(text)
         slim = tuple(each._replace(signature="") for each in parsed.declarations)
-        return ParsedFile(slim, parsed.includes)
+        return ParsedFile(slim, parsed.includes, excess=parsed.excess)
 
     def parse_whole(self, path: str, text: str) -> ParsedFile:
         """With its references, for the file whose turn it is."""
@@ -96,10 +98,15 @@ class DiskTree(Tree):
         if path not in self._data:
             try:
                 with open(path, "rb") as file:  # noqa: PTH123 (thousands of files)
-                    data = file.read(MAX_BYTES)
+                    data = file.read(MAX_BYTES + 1)
             except OSError:
                 data = b""
-            self._data[path] = decode(data).encode(errors="replace") if b"\0" in data[:4] else data
+            # In UTF-16, or with bare carriage returns, neither names nor lines could be found.
+            is_plain = b"\0" not in data[:4] and b"\n" in data and not data.startswith(_UTF_16)
+            is_whole = len(data) <= MAX_BYTES
+            self._data[path] = (
+                data if is_plain or not is_whole else decode(data).encode(errors="replace")
+            )
         return self._data[path]
 
     def declarations(self, path: str) -> ParsedFile:

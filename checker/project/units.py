@@ -10,6 +10,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from opref.checker.library import Library
+from opref.checker.limits import Clock
 from opref.checker.project.trees import Tree, is_header
 from opref.indexer.cpp.includes import Headers, folder_guard, widest
 from opref.indexer.cpp.macros import expand_macros
@@ -39,11 +40,14 @@ class Unit(NamedTuple):
     includes_library: bool = False
     #: False for a header that nothing includes: what comes before it is not known.
     is_whole: bool = False
+    #: Whether a part of it is past a limit of the reader, and so may declare anything.
+    has_unread: bool = False
 
 
 class Project:
-    def __init__(self, tree: Tree, library: Library, root: str = "") -> None:
+    def __init__(self, tree: Tree, library: Library, clock: Clock, root: str = "") -> None:
         self.tree = tree
+        self.clock = clock
         self._library = library
         self._root = root
         self._parsed: dict[str, ParsedFile] = {}
@@ -56,12 +60,13 @@ class Project:
 
     def parsed(self, path: str) -> ParsedFile:
         if path not in self._parsed:
-            self._parsed[path] = self.tree.declarations(path)
+            with self.clock.paused():
+                self._parsed[path] = self.tree.declarations(path)
         return self._parsed[path]
 
     def offer(self, path: str, parsed: ParsedFile) -> None:
         """Spares a second parse of a file that is being checked."""
-        self._parsed.setdefault(path, ParsedFile(parsed.declarations, parsed.includes))
+        self._parsed.setdefault(path, parsed._replace(references=(), guards=()))
 
     def expanded(self, path: str, macros: Mapping[str, Declaration]) -> tuple[Declaration, ...]:
         """A file's declarations, with those that it generates through a unit's macros."""
@@ -93,7 +98,8 @@ class Project:
                 elif _may_declare_apis(include):
                     missing[include.header] = None
         is_whole = not all(map(is_header, [path, *roots]))
-        return Unit(tuple(paths), tuple(missing), includes_library, is_whole)
+        has_unread = any(self.parsed(each).excess for each in paths)
+        return Unit(tuple(paths), tuple(missing), includes_library, is_whole, has_unread)
 
     def guard(self, path: str, depth: int = 0) -> Guard:
         """Where a file is compiled, by its folder and by the `#if`s around its `#include`s."""

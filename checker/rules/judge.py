@@ -143,7 +143,7 @@ def _with_doubts(site: Site, problem: Problem, owners: list[Type], is_built: boo
     is_closed = any(each.kind is not Kind.NAMESPACE for each in owners)
     if problem.rule not in _NAME_RULES or is_closed or is_built:
         return problem
-    if any(site.view.is_opaque(each.name) for each in owners):
+    if site.view.unit.has_unread or any(site.view.is_opaque(each.name) for each in owners):
         return Outcome.UNCHECKED
     # The header that a build generates from the tiling definition adds nothing to the library.
     missing = [h for h in site.view.unit.missing if site.is_plain or "tiling" not in h.lower()]

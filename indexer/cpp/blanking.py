@@ -27,7 +27,7 @@ _ARGUMENTS = r"\((?:[^(){};]++|\((?:[^(){};]++|\([^(){};]*+\))*+\))*+\)"
 _EXTENSION = re.compile(
     rf"""__(?<!\w__)(?:
             (?:attribute__|declspec)\s*+{_ARGUMENTS}
-          | asm__\b[\w\s]*+{_ARGUMENTS}
+          | asm__\b[\w\s]{{0,200}}+{_ARGUMENTS}
           | (?!func__|typeof__)[a-z]\w*__\b(?:{_ARGUMENTS})?
           | (?:forceinline|inline|restrict)\b
           | [A-Z]\w*__\b(?:{_ARGUMENTS})?(?=\s*+[A-Za-z_{{~\[])
@@ -50,6 +50,8 @@ _STATEMENT_PART = re.compile(
     r"\{|;(\s*+[,)])?|\breturn\b(\s*+[;,)])?|\b(?:break|continue)\b"
     r"|\b(?P<type>u?int\d+_t|size_t|float|double|bool|char|int)(?=\s*+[,)])"
 )
+#: Types that stand farther into the arguments of a macro are left to the grammar.
+_MAX_LIST = 4000
 _BRACKET = re.compile(r"[(){}]")
 _ODD_SPACE = re.compile("[\0\r\f\v\x1a\xa0\u200b\u3000\ufeff]")
 
@@ -112,7 +114,7 @@ def flatten_macro_arguments(code: str, partners: dict[int, int], start: int) -> 
             if part[0] == "{":
                 at = partners.get(start + at, start + at) - start + 1
                 continue
-            if part["type"] and not _is_argument(code[call.end() : at]):
+            if part["type"] and not _is_argument(code, call.end(), at):
                 at = part.end()
                 continue
             if part[0][0] == ";":
@@ -162,8 +164,11 @@ def match_brackets(code: str) -> tuple[dict[int, int], bool]:
     return partners, balanced and not braces
 
 
-def _is_argument(before: str) -> bool:
-    """Whether an argument starts after this much of a list."""
+def _is_argument(code: str, first: int, at: int) -> bool:
+    """Whether an argument starts at an offset of the list that starts at `first`."""
+    if at - first > _MAX_LIST:
+        return False
+    before = code[first:at]
     is_outermost = before.count("(") == before.count(")") and before.count("<") <= before.count(">")
     return is_outermost and before.rstrip()[-1:] in ("", ",")
 

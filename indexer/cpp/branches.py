@@ -9,12 +9,11 @@ from dataclasses import dataclass, field
 
 from opref.indexer.cpp.blanking import Blanked, Directive, Span
 from opref.indexer.cpp.conditions import evaluate
+from opref.indexer.cpp.limits import MAX_DEPTH
 from opref.indexer.cpp.records import ALWAYS, Guard
 
 #: How often a file is read at most. What that leaves out counts as unparsed.
 MAX_READINGS = 10
-#: An `#if` that is nested deeper is read as if it were not there.
-MAX_DEPTH = 64
 
 _CONDITIONS = {
     "if": "{}",
@@ -66,11 +65,14 @@ class Branches:
         self._root = _Branch(0, len(blanked.code), ALWAYS)
         self._offsets = [0]
         self._current = [self._root]
+        #: Where `#if`s are nested so deeply that they are read as if they were not there.
+        self.too_deep: list[int] = []
         stack: list[_Group] = []
         ignored = 0
         for index, directive in enumerate(blanked.directives):
             opens = directive.name in ("if", "ifdef", "ifndef")
             if ignored or (opens and len(stack) == MAX_DEPTH):
+                self.too_deep += [] if ignored else [directive.start]
                 ignored += opens - (directive.name == "endif")
                 continue
             if opens:

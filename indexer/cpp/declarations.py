@@ -10,6 +10,7 @@ from typing import NamedTuple
 from opref.indexer.cpp.blanking import Lines, erase
 from opref.indexer.cpp.branches import Branches
 from opref.indexer.cpp.declarators import argument_range, parameters, unwrap, written_type
+from opref.indexer.cpp.limits import Allowance
 from opref.indexer.cpp.outline import Piece, Shape
 from opref.indexer.cpp.records import DIRECTIVE, UNKNOWN, Declaration, Kind, Parameter, qualify
 from opref.indexer.cpp.spelling import looks_like_macro, split_list, split_template, squeeze
@@ -23,7 +24,7 @@ _MAX_REPAIRS = 4
 #: A macro that stands for a qualifier, as the first word of `LocalMem T* source`.
 _PARAMETER_MACRO = re.compile(
     r"(?<=[(,])\s*+(?:const\s++)?([A-Z_]\w*+)\s++"
-    r"(?=(?:const\s++)?+[\w:]++(?:<[^()]*?>)?[\s*&]++(?!const\b)\w)"
+    r"(?=(?:const\s++)?+[\w:]++(?:<[^()]{0,400}?>)?[\s*&]++(?!const\b)\w)"
 )
 #: What declares no name of its scope. The last two are a destructor and a bit-field's padding.
 _NO_NAME = re.compile(
@@ -31,7 +32,7 @@ _NO_NAME = re.compile(
     r"|(?:\w++\s++)*+~|\w++\s*+:\s*+\d"
 )
 _DEPRECATED = re.compile(
-    r"(?:\[\[|__attribute__\s*\(\()[\w\s,:]*?\b_*deprecated_*\b"
+    r"(?:\[\[|__attribute__\s*\(\()[\w\s,:]{0,400}?\b_*deprecated_*\b"
     r'(?:\s*\(((?:[\w\s]|"(?:[^"\\]|\\.)*")*))?'
 )
 _FUNCTION_NAME = re.compile(r"(\w+)\s*(?:<[^()]*>\s*)?\(")
@@ -46,6 +47,7 @@ class Reading(NamedTuple):
     code: str
     lines: Lines
     branches: Branches
+    allowance: Allowance
     known_parameters: dict[str, Parameter]
 
 
@@ -63,7 +65,7 @@ def declare(reading: Reading, piece: Piece) -> Declared:
     if piece.shape is Shape.DECLARATION:
         return reader.leaf()
     code = reading.code[piece.start : piece.body]
-    return Declared(list(reader.structure()), code, piece.shape is not Shape.TOO_DEEP)
+    return Declared(list(reader.structure()), code)
 
 
 class _Reader:
@@ -120,8 +122,12 @@ class _Reader:
         """Parses the head, if need be without a macro that stands for a qualifier."""
         piece = self._piece
         ending = "{}" if piece.body < piece.end else "" if head.endswith(";") else ";"
-        fragment = Fragment(head + ending, piece.core, member=piece.context.in_class)
-        if not fragment.has_error:
+
+        def tree(code: str) -> Fragment:
+            allowance = self._reading.allowance
+            return Fragment(code + ending, piece.core, allowance, member=piece.context.in_class)
+
+        if not (fragment := tree(head)).has_error:
             return head, fragment
         certain = [match.span(1) for match in _PARAMETER_MACRO.finditer(head)]
         likely = [
@@ -133,8 +139,7 @@ class _Reader:
         attempts = [(), *((span,) for span in likely), tuple(likely[:2])]
         for attempt in dict.fromkeys(each for each in attempts if each or certain):
             shorter = erase(head, [*certain, *attempt])
-            fragment = Fragment(shorter + ending, piece.core, member=piece.context.in_class)
-            if not fragment.has_error:
+            if not (fragment := tree(shorter)).has_error:
                 return shorter, fragment
         return None
 

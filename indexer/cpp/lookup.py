@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
+from opref.indexer.cpp.limits import MAX_TYPE
 from opref.indexer.cpp.records import DIRECTIVE, UNKNOWN, Declaration, Kind, qualify
 from opref.indexer.cpp.spelling import split_template, split_type, substitute
 
@@ -89,9 +90,11 @@ class Lookup:
 
     def lineage(self, scope: str) -> list[str]:
         """A class and all its known bases, nearest first."""
-        found = [scope]
+        found, seen = [scope], {scope}
         for each in found:
-            found += [base.name for base in self.bases(each) if base.name not in found]
+            new = [base.name for base in self.bases(each) if base.name not in seen]
+            found += new
+            seen.update(new)
         return [each for each in found if each != UNKNOWN]
 
     def definitions(self, scope: str) -> list[Declaration]:
@@ -255,7 +258,7 @@ class Lookup:
         return _unique([scope, *levels, *self.enclosing(outer)])
 
     def _types(self, written: str, scope: str, usings: tuple[str, ...]) -> list[Type]:
-        name, given, pointers = split_type(written)
+        name, given, pointers = split_type(written if len(written) <= MAX_TYPE else UNKNOWN)
         if not name or UNKNOWN in name or "(" in name or name == "auto":
             return [UNKNOWN_TYPE]
         arguments = tuple(self.argument(each, scope, usings) for each in given)

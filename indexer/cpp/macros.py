@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
+from opref.indexer.cpp.limits import Allowance
 from opref.indexer.cpp.outline import Context
 from opref.indexer.cpp.parser import parse
 from opref.indexer.cpp.records import (
@@ -20,10 +21,12 @@ from opref.indexer.cpp.spelling import split_list
 #: Limits on one use's expansion. Past them it stays opaque.
 MAX_EXPANSION = 200_000
 MAX_DEPTH = 32
+#: What each step counts for beside its characters, as a short one takes time too.
+_STEP = 20
 
 FindMacro = Callable[[str], Declaration | None]
 
-_STRING = r'"(?:[^"\\]|\\.)*"'
+_STRING = r'(?<!\\)"(?:[^"\\]|\\.)*+"'
 _WORD = re.compile(rf"{_STRING}|\b[A-Za-z_]\w*")
 _BODY_PART = re.compile(rf"{_STRING}|(##\s*|#\s*)?\b([A-Za-z_]\w*)(?=(\s*##)?)")
 _BRACKET = re.compile(rf"{_STRING}|[()]")
@@ -36,14 +39,21 @@ class _TooLargeError(Exception):
     pass
 
 
-def expand_macros(parsed: ParsedFile, outside: FindMacro = lambda _: None) -> ParsedFile:
+def expand_macros(
+    parsed: ParsedFile, outside: FindMacro = lambda _: None, allowance: Allowance | None = None
+) -> ParsedFile:
     """The file with each opaque use of a known macro replaced by what it declares.
 
     `outside` gives the definition of a macro that the file itself does not define before the use.
     """
     if not any(each.generated_by for each in parsed.declarations):
         return parsed
+    allowance = allowance or Allowance(0)
     own: dict[str, Declaration] = {}
+
+    def find(name: str) -> Declaration | None:
+        return own.get(name) or outside(name)
+
     classes = {each.qualified_name for each in parsed.declarations if each.kind is Kind.CLASS}
     declarations: list[Declaration] = []
     tiling = ""
@@ -63,16 +73,21 @@ def expand_macros(parsed: ParsedFile, outside: FindMacro = lambda _: None) -> Pa
             tiling = ""
         else:
             context = Context(each.scope, each.scope in classes, each.is_public)
-            declarations += _generate(each, context, lambda name: own.get(name) or outside(name))
+            declarations += _generate(each, context, find, allowance)
     return parsed._replace(declarations=tuple(declarations))
 
 
-def _generate(use: Declaration, context: Context, find: FindMacro) -> list[Declaration]:
+def _generate(
+    use: Declaration, context: Context, find: FindMacro, allowance: Allowance
+) -> list[Declaration]:
     if find(use.generated_by) is None:
         return [use]
     try:
-        text = _Expander(find).expand(use.type, frozenset())
+        text = _Expander(find, allowance).expand(use.type, frozenset())
     except _TooLargeError:
+        return [use]
+    parsed = parse(text + ";", with_references=False, context=context, allowance=allowance)
+    if parsed.excess:
         return [use]
     return [
         each._replace(
@@ -82,7 +97,7 @@ def _generate(use: Declaration, context: Context, find: FindMacro) -> list[Decla
             guard=use.guard,
             generated_by=each.generated_by if each.kind is Kind.OPAQUE else use.generated_by,
         )
-        for each in parse(text + ";", with_references=False, context=context).declarations
+        for each in parsed.declarations
     ]
 
 
@@ -109,13 +124,19 @@ def _arguments_of(use: Declaration) -> list[str]:
 
 
 class _Expander:
-    def __init__(self, find: FindMacro) -> None:
+    def __init__(self, find: FindMacro, allowance: Allowance) -> None:
         self._find = find
-        self._budget = MAX_EXPANSION
+        self._allowance = allowance
+        self._floor = max(0, allowance.expansion - MAX_EXPANSION)
+
+    def _spend(self, characters: int) -> None:
+        self._allowance.expansion -= characters
+        if self._allowance.expansion < self._floor:
+            raise _TooLargeError
 
     def expand(self, text: str, active: frozenset[str], depth: int = 0) -> str:
-        self._budget -= len(text) + 1
-        if self._budget < 0 or depth > MAX_DEPTH:
+        self._spend(len(text) + _STEP)
+        if depth > MAX_DEPTH:
             raise _TooLargeError
         parts = []
         done = at = 0
@@ -130,10 +151,11 @@ class _Expander:
             if macro.parameters is not None:
                 end = _call_end(text, at)
                 if end is None:
+                    self._spend(len(text) - at if _OPENING.match(text, at) else 0)
                     continue
                 arguments = split_list(text[at:end].strip()[1:-1], angles=False)
                 body, at = self._fill(macro, arguments, active, depth), end
-            body = re.sub(r"\s*##\s*", "", body)
+            body = re.sub(r"(?<!\s)\s*+##\s*", "", body)
             parts += [text[done : word.start()], self.expand(body, active | {word[0]}, depth + 1)]
             done = at
         return "".join([*parts, text[done:]])
@@ -151,10 +173,11 @@ class _Expander:
                 return match[0]
             value, before = values[match[2]], (match[1] or "").strip()
             if before == "#":
+                self._spend(len(value))
                 return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
             if before or match[3]:
-                self._budget -= len(value)
-                return before + value if self._budget > 0 else ""
+                self._spend(len(value))
+                return before + value
             return self.expand(value, active, depth + 1)
 
         body = macro.type

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from opref.indexer.cpp.records import Operand
+from opref.indexer.cpp.limits import MAX_TYPE
+from opref.indexer.cpp.records import UNKNOWN, Operand
 from opref.indexer.cpp.spelling import squeeze, substitute
 from opref.indexer.cpp.syntax import Fragment, Node
 
@@ -30,7 +31,8 @@ class Locals(NamedTuple):
     types: dict[str, str]
 
     def expand(self, written: str) -> str:
-        return substitute(written, self.types)
+        expanded = substitute(written, self.types)
+        return expanded if len(expanded) <= max(MAX_TYPE, len(written)) else UNKNOWN
 
 
 def split_name(node: Node | None) -> list[tuple[Node, Node | None]]:

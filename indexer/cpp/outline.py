@@ -13,11 +13,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from opref.indexer.cpp.blanking import match_brackets
+from opref.indexer.cpp.limits import MAX_DEPTH
 from opref.indexer.cpp.records import Parameter, qualify
 from opref.indexer.cpp.spelling import angle_end, looks_like_macro, split_list, split_template
-
-#: Namespaces and classes that are nested deeper count as unparsed.
-MAX_DEPTH = 64
 
 _START = re.compile(r"[^\s;}]")
 _STOP = re.compile(r"[;{}(=]|(?<!:):(?!:)|\boperator\b\s*(?:\(\s*\)|[^\w\s(;{}]+)?")
@@ -32,7 +30,7 @@ _CHAINED = re.compile(r"\s*+(?:\.|->)")
 _CONTROL = re.compile(r"\{|(?:if|else|for|while|do|switch|try|catch|return)\b")
 _CLASS = re.compile(
     r"((?:(?:typedef|static|const|constexpr|inline)\s+)*+)(class|struct|union)\b\s*+"
-    r"(?:alignas\s*\([^{;]*?\)\s*+)?(?:[A-Z][A-Z0-9_]++\s++(?!final\b)(?=\w))?"
+    r"(?:alignas\s*\([^{;]{0,400}?\)\s*+)?(?:[A-Z][A-Z0-9_]++\s++(?!final\b)(?=\w))?"
 )
 _CLASS_NAME = re.compile(r"(?:::\s*)?(?!final\b)\w+\s*")
 _CLASS_REST = re.compile(r"\s*+(?:final\s*+)?(?::(?!:)([^;{}]*+))?\{")
@@ -203,7 +201,8 @@ class Outline:
         code = self._code
         has_parameters = has_value = False
         initialisers = None
-        first = at
+        first = counted = at
+        angles = 0
         while stop := _STOP.search(code, at, limit):
             token, at = stop[0], stop.end()
             if token in (";", "}"):
@@ -213,17 +212,24 @@ class Outline:
                 at = self.partners.get(at - 1, at - 1) + 1
             elif token == "=":
                 # In `enable_if_t<N == 1> f() {...}` the sign is part of a type.
-                has_value |= code.count("<", first, at) <= code.count(">", first, at - 1)
+                angles += code.count("<", counted, at) - code.count(">", counted, at)
+                has_value, counted = has_value or angles <= 0, at
             elif token == ":" and has_parameters and not has_value:
-                if initialisers is None and code[first : at - 1].rstrip().endswith((")", "except")):
+                if initialisers is None and self._before(first, at - 1).endswith((")", "except")):
                     initialisers = at - 1
             elif token == "{":
                 at = min(self.partners.get(at - 1, limit) + 1, limit)
-                before = code[first : stop.start()].rstrip()[-1:]
+                before = self._before(first, stop.start())[-1:]
                 is_value = has_value or (initialisers is not None and before not in ")}.")
                 if not before or (has_parameters and not is_value):
                     return initialisers or stop.start(), at
         return limit, limit
+
+    def _before(self, first: int, at: int) -> str:
+        """The last few characters between two offsets, without the space after them."""
+        while at > first and self._code[at - 1].isspace():
+            at -= 1
+        return self._code[max(first, at - len("except")) : at]
 
     def _skip_space(self, at: int, end: int) -> int:
         space = _SPACE.match(self._code, at, end)

@@ -6,14 +6,16 @@ import re
 from collections.abc import Iterator
 
 from opref.indexer.cpp.blanking import Directive, Lines, Span, blank, erase, flatten_macro_arguments
-from opref.indexer.cpp.branches import Branches
+from opref.indexer.cpp.branches import MAX_READINGS, Branches
 from opref.indexer.cpp.declarations import MAX_SIGNATURE, Declared, Reading, declare
 from opref.indexer.cpp.declarators import argument_range
 from opref.indexer.cpp.forwards import forwards
+from opref.indexer.cpp.limits import MAX_DEPTH, Allowance, LimitError
 from opref.indexer.cpp.outline import Context, Outline, Piece, Shape
 from opref.indexer.cpp.records import (
     MACROS,
     Declaration,
+    Excess,
     Forward,
     Include,
     Kind,
@@ -32,9 +34,16 @@ _DEFINE = re.compile(r"\s*(\w+)(?:\(([^()]*)\))?(.*)", re.DOTALL)
 #: What marks a function as device code.
 DEVICE = re.compile(r"\b__(?:global|aicore|aicpu|vector|cube|mix|callee|sim[dt]_\w+)__\b")
 _FILE = Context()
+_TOO_DEEP = "is nested too deeply"
 
 
-def parse(text: str, *, with_references: bool = True, context: Context = _FILE) -> ParsedFile:
+def parse(
+    text: str,
+    *,
+    with_references: bool = True,
+    context: Context = _FILE,
+    allowance: Allowance | None = None,
+) -> ParsedFile:
     """The records of a file, or of a snippet in which statements stand outside any function.
 
     Without references, bodies are not parsed, which is several times as fast; the calls that they
@@ -42,22 +51,20 @@ def parse(text: str, *, with_references: bool = True, context: Context = _FILE) 
     """
     blanked = blank(text)
     lines, branches = Lines(text), Branches(blanked)
-    whole = Reading(text, blanked.bare, blanked.code, lines, branches, {})
+    whole = Reading(
+        text, blanked.bare, blanked.code, lines, branches, allowance or Allowance(len(text)), {}
+    )
     found = _Collector(with_references)
-    for number, hidden in enumerate(branches.readings()):
-        reading = whole._replace(bare=erase(whole.bare, hidden), code=erase(whole.code, hidden))
-        outline = Outline(reading.code)
-        if not outline.balanced:
-            found.unparsed.append((0, len(text)))
-        # With braces that do not pair up, scopes are guesses: only the first reading is worth one.
-        if outline.balanced or number == 0:
-            for piece in outline.pieces(context):
-                found.add(reading, outline, piece)
+    try:
+        found.read(whole, context)
+    except LimitError as error:
+        found.leave(error.args[0], (found.reached, len(text)))
+    for at in branches.too_deep[:1]:
+        found.excess[f"is under more than {MAX_DEPTH} levels of #if"] = at
     directives = [each for each in blanked.directives if not branches.is_dead(each.start)]
     declarations = dict.fromkeys([*found.declarations, *_macros(whole, directives)])
     regions = {
-        Region(lines.line(start), lines.line(max(start, end - 1)))
-        for start, end in found.unparsed + branches.unread()
+        Region(lines.line(start), lines.line(max(start, end - 1))) for start, end in found.unparsed
     }
     return ParsedFile(
         declarations=tuple(sorted(declarations, key=lambda each: each.line)),
@@ -66,6 +73,7 @@ def parse(text: str, *, with_references: bool = True, context: Context = _FILE) 
         forwards=tuple(dict.fromkeys(found.forwards)),
         unparsed=tuple(sorted(regions)),
         guards=tuple((lines.line(at) + 1, guard) for at, guard in branches.changes() if at),
+        excess=tuple(Excess(lines.line(at), what) for what, at in found.excess.items()),
     )
 
 
@@ -77,25 +85,52 @@ class _Collector:
         self.references: dict[tuple[int, int], Reference] = {}
         self.forwards: list[Forward] = []
         self.unparsed: list[Span] = []
+        #: Why some code was left out, with the offset of the first.
+        self.excess: dict[str, int] = {}
+        #: The offset of the piece that is being read.
+        self.reached = 0
         self._with_references = with_references
         self._seen: set[tuple[int, str, str]] = set()
 
-    def add(self, reading: Reading, outline: Outline, piece: Piece) -> None:
+    def read(self, whole: Reading, context: Context) -> None:
+        for number, hidden in enumerate(whole.branches.readings()):
+            reading = whole._replace(bare=erase(whole.bare, hidden), code=erase(whole.code, hidden))
+            outline = Outline(reading.code)
+            if not outline.balanced:
+                self.unparsed.append((0, len(whole.text)))
+            # With braces that do not pair up, scopes are guesses: only one reading is worth them.
+            if outline.balanced or number == 0:
+                for piece in outline.pieces(context):
+                    self._add(reading, outline, piece)
+        for span in whole.branches.unread():
+            self.leave(f"is in an #if that needs more than {MAX_READINGS} readings", span)
+
+    def leave(self, why: str, span: Span) -> None:
+        self.unparsed.append(span)
+        self.excess.setdefault(why, span[0])
+
+    def _add(self, reading: Reading, outline: Outline, piece: Piece) -> None:
         is_container = piece.shape in (Shape.NAMESPACE, Shape.CLASS)
         own_code = reading.code[piece.start : piece.body if is_container else piece.end]
         key = piece.start, piece.context.scope, own_code
         if key in self._seen:
             return
         self._seen.add(key)
+        self.reached = piece.start
+        reading.allowance.take_piece()
         declared = declare(reading, piece)
         self.declarations += declared.declarations
-        if not declared.understood:
+        if piece.shape is Shape.TOO_DEEP:
+            self.leave(_TOO_DEEP, (piece.start, piece.end))
+        elif not declared.understood:
             self.unparsed.append((piece.start, piece.body))
         functions = [each for each in declared.declarations if each.parameters is not None]
         function = functions[0] if functions else None
         if self._with_references:
             if piece.shape not in (Shape.NAMESPACE, Shape.DECLARATORS, Shape.TOO_DEEP):
-                self._add_references(reading, piece, _tree(declared, outline, piece), function)
+                self._add_references(
+                    reading, piece, _tree(reading, outline, piece, declared), function
+                )
         elif function and function.is_definition:
             self.forwards += forwards(reading, outline.partners, piece, function)
 
@@ -111,7 +146,7 @@ class _Collector:
         try:
             found = references(reading, fragment, scope, context.dependent, on_device)
         except RecursionError:
-            self.unparsed.append((piece.start, piece.end))
+            self.leave(_TOO_DEEP, (piece.start, piece.end))
             return
         for reference in found:
             self._keep(reference)
@@ -128,7 +163,7 @@ class _Collector:
             self.references[place] = earlier._replace(arguments=None)
 
 
-def _tree(declared: Declared, outline: Outline, piece: Piece) -> Fragment:
+def _tree(reading: Reading, outline: Outline, piece: Piece, declared: Declared) -> Fragment:
     """That of a whole piece, but for the members of a class."""
     code = flatten_macro_arguments(declared.code, outline.partners, piece.start)
     if piece.shape is Shape.CLASS:
@@ -138,7 +173,7 @@ def _tree(declared: Declared, outline: Outline, piece: Piece) -> Fragment:
     elif declared.fragment and code == declared.code and code.endswith(";"):
         return declared.fragment
     is_member = piece.context.in_class and piece.shape is Shape.DECLARATION
-    return Fragment(code, piece.start, member=is_member)
+    return Fragment(code, piece.start, reading.allowance, member=is_member)
 
 
 def _includes(reading: Reading, directives: list[Directive]) -> Iterator[Include]:

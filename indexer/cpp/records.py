@@ -207,6 +207,14 @@ class Region(NamedTuple):
     last_line: int
 
 
+class Excess(NamedTuple):
+    """Code that is past a limit, and so was not read, or not fully."""
+
+    line: int
+    #: It goes on from "the text here".
+    what: str
+
+
 class ParsedFile(NamedTuple):
     declarations: tuple[Declaration, ...] = ()
     includes: tuple[Include, ...] = ()
@@ -216,6 +224,8 @@ class ParsedFile(NamedTuple):
     unparsed: tuple[Region, ...] = ()
     #: Each guard, with the line from which it holds.
     guards: tuple[tuple[int, Guard], ...] = ()
+    #: The first place at which each limit is passed.
+    excess: tuple[Excess, ...] = ()
 
     def guard_at(self, line: int) -> Guard:
         index = bisect_right(self.guards, line, key=lambda change: change[0])

@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from opref.indexer.cpp.declarations import Reading
 from opref.indexer.cpp.declarators import unwrap, written_type
+from opref.indexer.cpp.limits import MAX_DEPTH, LimitError
 from opref.indexer.cpp.operands import Locals, operand, split_name
 from opref.indexer.cpp.records import UNKNOWN, Operand, Reference, Role
 from opref.indexer.cpp.spelling import looks_like_macro, split_list, squeeze
@@ -349,7 +350,9 @@ class _Walker:
         self._children(node)
         target = self._locals.expand("".join(self._fragment.text(node.named_child(0)).split()))
         if node.children[1].type in ("namespace", "enum"):
-            self._usings += (target,)
+            self._usings += (target,) * (target not in self._usings)
+            if len(self._usings) > MAX_DEPTH:
+                raise LimitError(f"opens more than {MAX_DEPTH} namespaces")
         else:
             self._locals.types[target.rpartition("::")[2]] = target
 

@@ -87,7 +87,7 @@ def _values(
     if owner.arguments:  # In its own body, a template's bare name has the template's arguments.
         found = [d._replace(type=_with_arguments(d.type, owner)) for d in found]
     types = []
-    for each in found:
+    for each in [each for each in found if not _is_out_of_line(each)] or found:
         if is_called and each.kind is Kind.FUNCTION:
             # An overload that returns nothing is not the one whose result is being used.
             if each.type != "void" and _fits_template_arguments(each, len(given)):
@@ -98,6 +98,11 @@ def _values(
         else:
             types.append(UNKNOWN_TYPE)
     return _unique(types) or [UNKNOWN_TYPE]
+
+
+def _is_out_of_line(each: Declaration) -> bool:
+    """Such a definition adds no overload, and its template parameters may be those of its class."""
+    return each.kind is Kind.FUNCTION and f"::{each.name}(" in each.signature
 
 
 def _fits_template_arguments(function: Declaration, count: int) -> bool:

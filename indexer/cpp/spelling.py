@@ -6,11 +6,13 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-_PUNCTUATION = re.compile(r"""->|<<|<=|[<>()\[\]{},;]|"(?:[^"\\]|\\.)*+\"""")
+_PUNCTUATION = re.compile(r"""->|<<|<=|[<>()\[\]{},;]|(?<!\\)"(?:[^"\\]|\\.)*+\"""")
 _NESTING = re.compile(r'[<(\[{)\]}"]')
 _DECORATION = re.compile(
     r"\b(?:const|volatile|typename|template|struct|class|union|enum|__[a-z_]+__)\b|&"
 )
+#: A `<` that nothing closes within so many characters is no bracket.
+_MAX_ANGLES = 20_000
 _WHOLE_NAME = re.compile(r"(?<![\w:])[A-Za-z_]\w*")
 
 
@@ -45,7 +47,7 @@ def split_list(text: str, *, angles: bool = True) -> list[str]:
 def angle_end(text: str, start: int) -> int | None:
     """The offset after the `>` that closes the `<` at `start`."""
     depth = angle = 0
-    for match in _PUNCTUATION.finditer(text, start):
+    for match in _PUNCTUATION.finditer(text, start, start + _MAX_ANGLES):
         token = match[0]
         if token in "([{":
             depth += 1

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, TypeAlias
+
+from opref.indexer.cpp.limits import Allowance, LimitError
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -12,6 +15,8 @@ if TYPE_CHECKING:
 Node: TypeAlias = "tree_sitter.Node"
 
 _MEMBER_PREFIX = "struct _{"
+#: No code that is shorter keeps the grammar for long.
+_ALWAYS_QUICK = 1000
 #: A parser holds state, so threads cannot share one.
 _local = threading.local()
 
@@ -19,10 +24,10 @@ _local = threading.local()
 class Fragment:
     """The syntax tree of one declaration or statement, which starts at `start` in its file."""
 
-    def __init__(self, code: str, start: int, *, member: bool) -> None:
+    def __init__(self, code: str, start: int, allowance: Allowance, *, member: bool) -> None:
         self._code = f"{_MEMBER_PREFIX}{code}}};" if member else code
         self._shift = start - len(_MEMBER_PREFIX) * member
-        root = _parser().parse(self._code.encode("ascii")).root_node
+        root = _parse(self._code.encode("ascii"), allowance).root_node
         self.has_error: bool = root.has_error
         self.nodes: list[Node] = root.named_children
         if member and len(self.nodes) == 1 and (body := self.nodes[0].child_by_field_name("body")):
@@ -45,6 +50,25 @@ class Fragment:
             pending += inner
             if not inner:
                 yield node
+
+
+def _parse(code: bytes, allowance: Allowance) -> tree_sitter.Tree:
+    parser, deadline = _parser(), time.thread_time() + allowance.seconds
+    try:
+        if allowance.seconds > 0 and len(code) < _ALWAYS_QUICK:
+            return parser.parse(code)
+        if allowance.seconds > 0:
+            view = memoryview(code)
+            # Only text that is read through a function can be interrupted.
+            return parser.parse(
+                lambda at, _: view[at:],
+                progress_callback=lambda *_: time.thread_time() > deadline,
+            )
+    except ValueError:
+        parser.reset()  # Else it would take the next text for the rest of this one.
+    finally:
+        allowance.seconds = deadline - time.thread_time()
+    raise LimitError("is too tangled to parse in time")
 
 
 def _parser() -> tree_sitter.Parser:

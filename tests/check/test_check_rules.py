@@ -6,6 +6,7 @@ from opref.repos.checking import Rule
 from support.checked_devkit import kernel
 
 USING = "using namespace AscendC;"
+SCRATCH = "AscendC::Scratch<AscendC::Place::VECCALC> s;"
 A2, A5 = ("--chip", "a2"), ("--chip", "950")
 OLD = ("--cann", "9.0.0")
 
@@ -43,6 +44,7 @@ FAULTS = [
         "GetValues",
         "GetValue",
     ),
+    ("unknown-member", "auto c = s.Get<half>(); c.GetPtr();", SCRATCH, (), "GetPtr", "GetPhyAddr"),
     ("unknown-member", "(&queue)->Push(a);", "", (), "Push", "EnQue"),
     ("unknown-member", "a.Slice(1);", "", (), "Slice", None),
     (

@@ -98,6 +98,8 @@ public:
     template <typename T> void EnQue(const Tile<T>& tile);
 };
 template <Place place> class Queue : public QueueBase {};
+template <Place place> class Scratch { public: template <typename T> Tile<T> Get(); int Get(); };
+template <Place place> int Scratch<place>::Get() { return 0; }
 template <class Policy> class Engine : public Policy { public: void Start(int rows); };
 struct CopyParams {
     CopyParams() {}

@@ -1,0 +1,77 @@
+"""How much one checked file may hold and cost. Those of the C++ reader are in its own package."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+from opref.indexer.cpp.limits import LimitError
+from opref.indexer.cpp.records import Excess
+
+#: A file past one of these three is refused.
+MAX_BYTES = 2 * 1024 * 1024
+MAX_LINES = 100_000
+MAX_WORDS = 400_000
+#: A longer line, or a longer paragraph or table of a design, is left unchecked.
+MAX_LINE = 10_000
+MAX_BLOCK = 100_000
+#: Quotes in one another. A list takes two levels.
+MAX_NESTING = 64
+#: Past one of these two, the rest of a file is left unchecked.
+MAX_FINDINGS = 2_000
+SECONDS = 10
+
+TOO_LARGE = f"is larger than {MAX_BYTES >> 20} MB"
+_WORD = re.compile(r"\w+|[;{(]")
+
+
+def oversize(text: str) -> str | None:
+    """Why a text is refused, if it is. It goes on from the file's name."""
+    if len(text) > MAX_BYTES:
+        return TOO_LARGE
+    if text.count("\n") > MAX_LINES:
+        return f"has more than {MAX_LINES:,} lines"
+    if len(text) > MAX_WORDS and any(islice(_WORD.finditer(text), MAX_WORDS, None)):
+        return f"has more than {MAX_WORDS:,} words"
+    return None
+
+
+def long_lines(lines: list[str]) -> dict[int, Excess]:
+    what = f"is on a line of more than {MAX_LINE:,} characters"
+    return {n: Excess(n, what) for n, line in enumerate(lines, 1) if len(line) > MAX_LINE}
+
+
+def notices(name: str, excess: list[Excess]) -> list[str]:
+    """One for each limit, at the first place that is past it."""
+    first = {each.what: each.line for each in sorted(excess, reverse=True)}
+    return [
+        f"{name}:{line}: the text here {what}, so it was not fully checked."
+        for what, line in sorted(first.items(), key=lambda item: item[1])
+    ]
+
+
+class Clock:
+    """The processor time that is left for judging a file's names.
+
+    Overloads, bases and aliases can multiply that work in more ways than can each have a limit.
+    """
+
+    def __init__(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
+        self._deadline = time.thread_time() + SECONDS
+
+    def check(self) -> None:
+        if time.thread_time() > self._deadline:
+            raise LimitError(f"was not reached within {SECONDS} seconds")
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Reading the rest of a large project is not the file's doing."""
+        start = time.thread_time()
+        yield
+        self._deadline += time.thread_time() - start

@@ -1,0 +1,33 @@
+"""How much work one text may take. Each limit is many times what real code needs."""
+
+from __future__ import annotations
+
+#: Of namespaces and classes, and of `#if`s. Also the number of namespaces that a body opens.
+MAX_DEPTH = 64
+#: Declarations outside function bodies, in all the readings of a text.
+MAX_PIECES = 20_000
+#: What the macros of one text may expand to, in characters.
+MAX_EXPANDED = 4_000_000
+#: A type that is longer once its aliases are replaced is not known. Each alias can double one.
+MAX_TYPE = 2_000
+#: The grammar's processor time: for any text, and for each million characters. It takes about half
+#: a second for a million of real code, but its recovery from errors has no bound.
+SECONDS, SECONDS_PER_MILLION = 2.0, 4.0
+
+
+class LimitError(Exception):
+    """The rest of the text is not read. The argument says why, as in `Excess.what`."""
+
+
+class Allowance:
+    """What is left for a text. The blocks of a design share one, and so do a file's macros."""
+
+    def __init__(self, characters: int) -> None:
+        self.seconds = SECONDS + SECONDS_PER_MILLION * characters / 1e6
+        self.expansion = MAX_EXPANDED
+        self._pieces = MAX_PIECES
+
+    def take_piece(self) -> None:
+        self._pieces -= 1
+        if self._pieces < 0:
+            raise LimitError(f"follows more than {MAX_PIECES:,} declarations")

@@ -1,0 +1,137 @@
+"""Past a limit, a file is refused or reported as not fully checked, quickly."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from opref.checker import limits
+from support.caps import capped
+from support.checked_devkit import kernel
+from support.trees import write_tree
+
+pytestmark = pytest.mark.usefixtures("synced")
+
+FAULT = "AscendC::Dup(a, 0.0f, n);"
+#: A fault that no unread code could excuse.
+BEFORE = kernel("a.GetPtr();")
+DEEP = 2000
+
+
+def in_body(code):
+    return BEFORE + f"__aicore__ void g() {{\n{code}\n}}\n"
+
+
+def lines(piece, count=DEEP):
+    return (piece + "\n") * count
+
+
+def chain(line, count):
+    return "".join(line.format(this=n + 1, last=n) + "\n" for n in range(count))
+
+
+def run(files):
+    write_tree(Path.cwd(), files)
+    return json.loads(capped("check", "--json", next(iter(files))).stdout)
+
+
+def symbols(answer):
+    return [each["symbol"] for each in answer["findings"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        pytest.param("x" * (limits.MAX_BYTES + 1), "larger than 2 MB", id="bytes"),
+        pytest.param("x\n" * (limits.MAX_LINES + 1), "more than 100,000 lines", id="lines"),
+        pytest.param("a;" * (limits.MAX_WORDS // 2 + 1), "more than 400,000 words", id="words"),
+    ],
+)
+def test_a_file_that_is_too_large_is_refused(text, why):
+    assert why in run({"k.cpp": text})["error"]["message"]
+
+
+CODE = {
+    "braces": (in_body(lines("{ f();") + lines("}")), "nested too deeply"),
+    "calls": (in_body(lines("f(") + lines(")") + ";"), "nested too deeply"),
+    "templates": (in_body("using T = " + lines("a<", 600) + "b" + " >" * 600 + ";"), "too deeply"),
+    "namespaces": (BEFORE + lines("namespace a {") + lines("}"), "nested too deeply"),
+    "conditions": (BEFORE + lines("#if A") + lines("#endif"), "64 levels of #if"),
+    "branches": (in_body("f(\n#if A\n1,\n" + lines("#elif B\n2,", 20) + "#endif\n3);"), "readings"),
+    "usings": (in_body(chain("using namespace n{this};", DEEP)), "more than 64 namespaces"),
+    "declarations": (BEFORE + lines("namespace a {}", 20_000), "20,000 declarations"),
+    "tangle": (in_body(lines("?a:" * 100, 500)), "too tangled"),
+    "line": (in_body(FAULT * 500), "line of more than 10,000 characters"),
+}
+CLAIM = "Then `Tile::GetPtr` runs.\n\n"
+DESIGNS = {
+    "quotes": (CLAIM + "> " * DEEP + CLAIM, "64 levels of quotes and lists"),
+    "lists": (CLAIM + "- " * DEEP + CLAIM, "64 levels of quotes and lists"),
+    "paragraph": (CLAIM + lines("`AscendC::Dup` and", 10_000), "more than 100,000 characters"),
+    "picture": (CLAIM + f"![](data:{'A' * 1_000_000})", "line of more than 10,000 characters"),
+    "fence": (CLAIM + "```cpp\n" + lines("{ f();") + lines("}") + "```", "nested too deeply"),
+}
+
+
+@pytest.mark.parametrize("case", [*CODE, *DESIGNS])
+def test_what_is_past_a_limit_is_named_and_the_rest_is_checked(case):
+    name, (text, said) = ("k.cpp", CODE[case]) if case in CODE else ("d.md", DESIGNS[case])
+    answer = run({name: text})
+    assert symbols(answer) == ["GetPtr"]
+    (notice,) = (each for each in answer["notices"] if "not fully checked" in each)
+    assert notice.startswith(f"{name}:")
+    assert said in notice
+    assert answer["summary"]["unchecked"] >= 1
+
+
+HARMLESS = {
+    "brackets": in_body("int x = " + lines("(") + "1" + lines(")") + ";"),
+    "sum": in_body("int x = " + lines("y +") + "1;"),
+    "local aliases": in_body(chain("using t{this} = P<t{last}, t{last}>;", 200) + "t200 x; x.f();"),
+    "aliases": BEFORE
+    + "template <class A, class B> struct P {};\n"
+    + chain("using t{this} = P<t{last}, t{last}>;", 200),
+    "doubling macros": BEFORE
+    + chain("#define MAC{this}(a) MAC{last}(a) MAC{last}(a)", 30)
+    + lines("MAC30(x)", 100),
+    "nested macros": BEFORE + chain("#define MAC{this}(a) MAC{last}(a)", DEEP) + "MAC2000(x)\n",
+    "comments": BEFORE + lines("// opref: ignore[deprecated]", 10_000),
+}
+
+
+@pytest.mark.parametrize("case", HARMLESS)
+def test_code_that_could_multiply_the_work_does_not(case):
+    assert symbols(run({"k.cpp": HARMLESS[case]})) == ["GetPtr"]
+
+
+def test_a_long_chain_of_includes_is_followed_to_its_end():
+    headers = {f"h{n}.h": f'#include "h{n + 1}.h"\n' for n in range(1500)}
+    last = {"h1500.h": kernel("AscendC::Mine(a); " + FAULT)}
+    root = 'namespace AscendC { void Mine(Tile<float> t); }\n#include "h0.h"\n'
+    assert symbols(run({**last, **headers, "k.cpp": root})) == ["Dup"]
+
+
+def test_a_header_that_is_too_large_may_declare_anything(opref):
+    files = {"k.cpp": kernel(FAULT, '#include "big.h"'), "big.h": "x" * (limits.MAX_BYTES + 1)}
+    write_tree(Path.cwd(), files)
+    answer = opref("check", "k.cpp", "--json").json
+    assert (symbols(answer), answer["summary"]["unchecked"]) == ([], 1)
+
+
+def test_findings_end_at_their_limit():
+    answer = run({"k.cpp": kernel(lines(FAULT, 2100))})
+    assert len(answer["findings"]) == limits.MAX_FINDINGS
+    assert "follows 2,000 findings" in answer["notices"][-1]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [("check", "k.cpp"), ("check", "d.md"), ("migrate", "k.cpp", "--to", "9.0.0")],
+    ids=" ".join,
+)
+def test_a_file_whose_time_is_up_is_not_called_clean(opref, monkeypatch, arguments):
+    monkeypatch.setattr(limits, "SECONDS", -1)
+    write_tree(Path.cwd(), {"k.cpp": BEFORE, "d.md": CLAIM})
+    answer = opref(*arguments, "--json").json
+    assert any("was not reached within" in each for each in answer["notices"])
+    assert answer["summary"]["unchecked"] == 1
