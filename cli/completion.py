@@ -5,9 +5,7 @@ from __future__ import annotations
 import sqlite3
 from contextlib import closing
 
-import typer
-
-from opref.indexer.schema import FORMAT
+from opref.indexer.schema import READABLE_FORMATS
 from opref.query.api.lookup import names_starting
 from opref.query.index import Index
 from opref.repos.errors import OprefError
@@ -16,12 +14,12 @@ from opref.repos.store import Store
 from opref.repos.target import resolve_target
 
 
-def api_names(context: typer.Context, incomplete: str) -> list[str]:
+def api_names(cann: str | None, incomplete: str) -> list[str]:
     try:
-        settings = load_settings(cann=context.params.get("cann"))
+        settings = load_settings(cann=cann)
         store = Store(settings.home)
         generation = store.current(resolve_target(settings, store))
-        if generation is None or generation.format != FORMAT:
+        if generation is None or generation.format not in READABLE_FORMATS:
             return []
         with closing(Index(generation, settings)) as index:
             return names_starting(index, incomplete)

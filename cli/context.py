@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple
 
 from opref.cli import output
 from opref.cli.options import Option
@@ -18,7 +17,6 @@ from opref.repos.settings import Settings, load_settings
 from opref.repos.store import Generation
 
 SCHEMA = 1
-T = TypeVar("T")
 
 
 class Reply(NamedTuple):
@@ -27,28 +25,28 @@ class Reply(NamedTuple):
     data: Callable[[], Mapping[str, Any]]
     text: Callable[[], Iterable[Chunk]]
     status: int = 0
+    #: The data is in a format of its own, such as SARIF, and goes out without opref's fields.
+    is_bare: bool = False
 
 
-@dataclass
 class Invocation:
-    arguments: list[str]
-    status: int = 0
-
-    @property
-    def wants_json(self) -> bool:
-        """For errors that come before the options are parsed."""
-        end = self.arguments.index("--") if "--" in self.arguments else None
-        return "--json" in self.arguments[:end]
+    def __init__(self, arguments: list[str]) -> None:
+        self.arguments = arguments
+        self.status = 0
+        #: For errors, which may come before the options are parsed.
+        self.wants_json = "--json" in arguments[: _end_of_options(arguments)]
 
 
-@dataclass
 class Context:
-    invocation: Invocation
-    settings: Settings
-    progress: StderrProgress
-    json: bool
-    page: int
-    demo: bool
+    def __init__(
+        self, invocation: Invocation, settings: Settings, page: int, *, json: bool, demo: bool
+    ) -> None:
+        self.invocation = invocation
+        self.settings = settings
+        self.page = page
+        self.json = json
+        self.demo = demo
+        self.progress = StderrProgress()
 
     @property
     def chip(self) -> str | None:
@@ -71,11 +69,12 @@ class Context:
     def send(self, reply: Reply, generation: Generation | None, notices: Sequence[str]) -> None:
         """`notices` is read last, as working out the reply may add to it."""
         self.invocation.status = reply.status
-        if self.json:
+        if self.json or reply.is_bare:
             data = reply.data()
             self.progress.close()
             envelope = {"schema": SCHEMA, **_evidence(generation), "notices": list(notices)}
-            output.write_json({**envelope, **({"demo": True} if self.demo else {}), **data})
+            envelope |= {"demo": True} if self.demo else {}
+            output.write_json(data if reply.is_bare else {**envelope, **data})
             return
         lead = self.provenance(generation)
         text = page_of(reply.text(), lead, self.settings.budget, self.page, self._command)
@@ -90,14 +89,14 @@ class Context:
         if self.settings.cann and not self.demo and self.settings.cann_from == "--cann":
             version = ["--cann", self.settings.cann]
         chip = ["--chip", self.chip] if self.chip else []
-        end = words.index("--") if "--" in words else len(words)
+        end = _end_of_options(words)
         if not any(word.startswith("-") for word in words[end + 1 :]):
             return _command_line([*words[:end], *words[end + 1 :], *version, *chip])
         return _command_line([*words[:end], *version, *chip, *words[end:]])
 
     def _command(self, page: int) -> str:
         words = list(self.invocation.arguments)
-        end = words.index("--") if "--" in words else len(words)
+        end = _end_of_options(words)
         options, rest = [w for w in words[:end] if not w.startswith("--page=")], words[end:]
         while "--page" in options:
             del options[options.index("--page") : options.index("--page") + 2]
@@ -113,6 +112,10 @@ class Context:
         states = generation.sources.values()
         sources = ", ".join(f"{s.name} {s.commit[:8] if s.commit else '(folder)'}" for s in states)
         return f"CANN {generation.cann}: {sources}{chip}"
+
+
+def _end_of_options(words: Sequence[str]) -> int:
+    return words.index("--") if "--" in words else len(words)
 
 
 def _command_line(words: Sequence[str]) -> str:
@@ -147,8 +150,4 @@ def open_context(
     if page < 1:
         raise InputError("bad-page", f"there is no page {page}", "Pages count from 1.")
     settings = load_settings(cann=cann, chip=chip, budget=budget)
-    return Context(invocation, settings, StderrProgress(), json, page, demo)
-
-
-def command(function: T) -> T:
-    return function
+    return Context(invocation, settings, page, json=json, demo=demo)

@@ -66,8 +66,6 @@ def parameters_of(function: Callable[..., object]) -> list[Parameter]:
 def read_plain(parameters: Sequence[Parameter], words: Sequence[str]) -> dict[str, Any] | None:
     """The values that typer would give, by name. None when the line is left to typer."""
     values = {each.name: each.default for each in parameters}
-    if not all(isinstance(each.declared, Argument | Option) for each in parameters):
-        return None
     try:
         rest = _read_options(parameters, words, values)
         for each in (each for each in parameters if isinstance(each.declared, Argument)):

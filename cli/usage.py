@@ -11,8 +11,9 @@ import typer
 from opref.cli import output
 from opref.cli.commands import COMMANDS, Command
 from opref.cli.context import Invocation
-from opref.cli.options import REQUIRED, Argument, Option, Parameter
+from opref.cli.options import REQUIRED, Argument, Parameter
 from opref.repos.errors import InputError
+from opref.repos.origins import scrub
 
 
 def run_with_typer(invocation: Invocation) -> None:
@@ -24,7 +25,9 @@ def run_with_typer(invocation: Invocation) -> None:
         raise KeyboardInterrupt from None
     except typer.TyperException as error:
         command = f"opref {first}" if first in COMMANDS else "opref"
-        raise InputError("usage", error.format_message(), f"See `{command} --help`.") from None
+        raise InputError(
+            "usage", scrub(error.format_message()), f"See `{command} --help`."
+        ) from None
     if isinstance(status, int):
         invocation.status = status
 
@@ -88,8 +91,6 @@ def _declaration(parameter: Parameter) -> Any:
     if isinstance(declared, Argument):
         complete = _api_names if declared.names_api else None
         return typer.Argument(metavar=declared.metavar, help=declared.help, autocompletion=complete)
-    if not isinstance(declared, Option):
-        return declared
     least, most = declared.bounds or (None, None)
     return typer.Option(
         declared.flag,
@@ -104,4 +105,4 @@ def _declaration(parameter: Parameter) -> Any:
 def _api_names(context: typer.Context, incomplete: str) -> list[str]:
     from opref.cli.completion import api_names
 
-    return api_names(context, incomplete)
+    return api_names(context.params.get("cann"), incomplete)

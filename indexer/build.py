@@ -12,6 +12,7 @@ from opref.indexer import catalogue
 from opref.indexer.api.headers import correct_scopes
 from opref.indexer.api.model import ApiPage
 from opref.indexer.api.pages import read_api_pages
+from opref.indexer.api.words import add_words
 from opref.indexer.files import CODE_SUFFIXES, SourceFile
 from opref.indexer.fulltext.write import write_fulltext
 from opref.indexer.markdown.model import Document
@@ -104,7 +105,7 @@ def _add_api(
 ) -> list[ApiPage]:
     pages = correct_scopes(db, read_api_pages(documents, texts))
     catalogue.add_api_pages(db, pages)
-    catalogue.add_words(db, texts)
+    add_words(db, texts)
     add_renames(db, documents, pages)
     catalogue.add_problems(db, ((DEVKIT.name, p.path, why) for p in pages for why in p.problems))
     return pages

@@ -6,9 +6,11 @@ import json
 import zlib
 from typing import Any
 
-#: Raise this whenever an index built by the last release would give other answers, or none.
-#: Such an index is then built again from the local files.
+#: Raise this with any change to what an index holds. The next sync then builds it again.
 FORMAT = 2
+#: An index of these formats gives right answers until then: see `query.older`. One of another
+#: format is built again from the local files when it is first asked.
+READABLE_FORMATS = (1, FORMAT)
 CATALOGUE = "catalogue.sqlite"
 
 TABLES = """
@@ -28,10 +30,6 @@ CREATE TABLE api_names (
 CREATE INDEX api_names_by_scope ON api_names (scope);
 CREATE INDEX api_names_by_page ON api_names (page);
 CREATE INDEX api_pages_by_stem ON api_pages (stem);
--- Each word of the API pages, with the `id` of every page that has it.
-CREATE TABLE api_words (word TEXT PRIMARY KEY, pages TEXT) WITHOUT ROWID;
--- The first place where upstream calls a name through a pointer.
-CREATE TABLE pointer_calls (name TEXT PRIMARY KEY, path TEXT, line INTEGER) WITHOUT ROWID;
 CREATE TABLE figures (
     source TEXT, page TEXT, number INTEGER,
     path TEXT, caption TEXT, kind TEXT, line INTEGER, section TEXT, chips INTEGER,

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from opref.indexer.api.model import ApiPage, page_from_json
 from opref.indexer.markdown.model import Figure
-from opref.indexer.schema import CATALOGUE, FORMAT, unpack_record, unpack_text
+from opref.indexer.schema import CATALOGUE, READABLE_FORMATS, unpack_record, unpack_text
 from opref.repos.errors import OprefError, SetupError
 from opref.repos.integrity import is_intact, seems_intact
 from opref.repos.progress import SILENT, Progress
@@ -57,8 +57,21 @@ class Index:
     def api_page(self, path: str) -> ApiPage | None:
         if path not in self._pages:
             row = self.db.execute("SELECT record FROM api_pages WHERE path = ?", (path,)).fetchone()
-            self._pages[path] = page_from_json(unpack_record(row[0])) if row else None
+            record = unpack_record(row[0]) if row else None
+            if record and self.generation.format == 1:
+                from opref.query.older import upgraded_page
+
+                record = upgraded_page(record)
+            self._pages[path] = page_from_json(record) if record else None
         return self._pages[path]
+
+    def words(self) -> sqlite3.Connection:
+        """The catalogue, for a question to `api_words` or `pointer_calls`."""
+        if self.generation.format == 1:
+            from opref.query.older import lend_words
+
+            lend_words(self.db)
+        return self.db
 
     def figures(self, source: str, path: str) -> list[Figure]:
         """The pictures that a page shows, in order."""
@@ -100,7 +113,7 @@ def with_index(
     """Asks the index that the settings point to.
 
     An empty store is synced first, unless `first_sync` is false. An index that is damaged or of
-    another format is built again from the local files, unless `builds` is false.
+    a format that cannot be read is built again from the local files, unless `builds` is false.
     """
 
     def mend(why: str) -> Generation:
@@ -117,7 +130,7 @@ def with_index(
         generation = _first_sync(settings, progress, notices)
     elif generation is None:
         generation = _index_project(store, target, mend)
-    elif generation.format != FORMAT:
+    elif generation.format not in READABLE_FORMATS:
         generation = mend("was made by another version of opref")
 
     def attempt(generation: Generation) -> T:

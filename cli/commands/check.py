@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +11,6 @@ from opref.checker.baseline import DEFAULT_NAME, apply_baseline, write_baseline
 from opref.checker.findings import Report
 from opref.checker.project.trees import project_root
 from opref.checker.run import check_paths
-from opref.cli import output
 from opref.cli.context import Context, Reply
 from opref.cli.findings.data import as_json, as_sarif
 from opref.cli.findings.text import chunks
@@ -21,22 +19,12 @@ from opref.cli.paging import Chunk
 from opref.query.index import Index
 from opref.repos.errors import InputError
 from opref.repos.settings import FILE_NAME
-from opref.repos.store import Generation
 
 
 class Format(StrEnum):
     TEXT = "text"
     JSON = "json"
     SARIF = "sarif"
-
-
-class _Sarif(Context):
-    """SARIF allows no fields but its own, so it goes out without opref's envelope."""
-
-    def send(self, reply: Reply, generation: Generation | None, notices: Sequence[str]) -> None:
-        self.invocation.status = reply.status
-        self.progress.close()
-        output.write_json(reply.data())
 
 
 def check(
@@ -69,8 +57,7 @@ def check(
     if write and form is Format.SARIF:
         raise InputError("usage", "--write-baseline makes no SARIF report", "Run them apart.")
     if form is Format.JSON:
-        context.json = True
-        context.invocation.arguments.insert(1, "--json")  # So that errors are JSON too.
+        context.json = context.invocation.wants_json = True
     settings, cwd = context.settings.check, Path.cwd()
     named = cwd / baseline if baseline else settings.baseline
     file = named or _nearest_baseline(cwd, context.settings.project)
@@ -83,11 +70,12 @@ def check(
         if not no_baseline and (named or os.path.lexists(file)):
             apply_baseline(report, file, cwd)
         status = int(report.fails(strict=strict or settings.strict))
-        data = as_sarif(report, index, cwd) if form is Format.SARIF else as_json(report)
-        return Reply(lambda: data, lambda: chunks(report, index.cann), status)
+        if form is Format.SARIF:
+            return Reply(lambda: as_sarif(report, index, cwd), tuple, status, is_bare=True)
+        return Reply(lambda: as_json(report), lambda: chunks(report, index.cann), status)
 
     # A hook must not start a download, so an empty store is an error.
-    (_Sarif(**vars(context)) if form is Format.SARIF else context).answer(ask, first_sync=False)
+    context.answer(ask, first_sync=False)
 
 
 def _nearest_baseline(cwd: Path, project: Path) -> Path:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Annotated
 
-import typer
-
 from opref.cli.changes.diff import change_json, details, history_json, overview
 from opref.cli.changes.sides import answer_between, at_version, side_json
-from opref.cli.context import Context, Reply, command
+from opref.cli.context import Context, Reply
+from opref.cli.options import Argument, Option
 from opref.cli.paging import Chunk
 from opref.query.changes.compare import ChangeKind, Comparison
 from opref.query.changes.histories import history_of
@@ -20,18 +19,12 @@ from opref.repos.errors import InputError
 _MOST_NAMES = 500
 
 
-@command
 def diff(
     context: Context,
-    old: Annotated[str, typer.Argument(metavar="FROM", help="The version that you come from.")],
-    new: Annotated[str, typer.Argument(metavar="TO", help="The version that you go to.")],
-    names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]...", help="Only these APIs, in full.")
-    ] = None,
-    kinds: Annotated[
-        list[ChangeKind] | None,
-        typer.Option("--kind", case_sensitive=False, help="Only this kind of change."),
-    ] = None,
+    old: Annotated[str, Argument("FROM", "The version that you come from.")],
+    new: Annotated[str, Argument("TO", "The version that you go to.")],
+    names: Annotated[list[str] | None, Argument("[NAME]...", "Only these APIs, in full.")] = None,
+    kinds: Annotated[list[ChangeKind] | None, Option("--kind", "Only this kind of change.")] = None,
 ) -> None:
     """Compare two CANN versions: APIs added, removed, renamed, deprecated or changed.
 

@@ -6,10 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Annotated
 
-import typer
-
-from opref.cli.completion import api_names
-from opref.cli.context import Context, Reply, command
+from opref.cli.context import Context, Reply
+from opref.cli.options import Argument, Option
 from opref.cli.paging import Chunk
 from opref.cli.views.figures import figure_json, figure_line
 from opref.query.figures import FigureFile, count_states, fetch_figures, writable_store
@@ -18,20 +16,14 @@ from opref.query.index import Index
 from opref.repos.errors import SetupError
 
 
-@command
 def figures(
     context: Context,
     name: Annotated[
-        str,
-        typer.Argument(
-            metavar="NAME_OR_PATH",
-            help="An API, a page or a sample's folder.",
-            autocompletion=api_names,
-        ),
+        str, Argument("NAME_OR_PATH", "An API, a page or a sample's folder.", names_api=True)
     ],
     numbers: Annotated[
         list[int] | None,
-        typer.Option("--variant", metavar="N", help="Only this variant of `opref api`'s table."),
+        Option("--variant", "Only this variant of `opref api`'s table.", metavar="N"),
     ] = None,
 ) -> None:
     """Give the figures of an API or a page as files that open, downloading them if need be.

@@ -8,35 +8,31 @@ import sys
 from contextlib import nullcontext
 from typing import Annotated
 
-import typer
-
 from opref.cli import output
-from opref.cli.context import Context, command
+from opref.cli.context import Context
+from opref.cli.options import Option
 from opref.repos.errors import InputError
 
 _HOST, _PORT = "127.0.0.1", 8765
 
 
-@command
 def mcp(
     context: Context,
-    http: Annotated[
-        bool, typer.Option("--http", help="Serve streamable HTTP instead of stdio.")
-    ] = False,
+    http: Annotated[bool, Option("--http", "Serve streamable HTTP instead of stdio.")] = False,
     host: Annotated[
         str,
-        typer.Option(metavar="ADDRESS", help="Any but loopback needs a token in OPREF_MCP_TOKEN."),
+        Option("--host", "Any but loopback needs a token in OPREF_MCP_TOKEN.", metavar="ADDRESS"),
     ] = _HOST,
     port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65535, help="0 takes a free one.")
+        int, Option("--port", "0 takes a free one.", metavar="N", bounds=(0, 65535))
     ] = _PORT,
     allow_host: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="A name by which clients call it. May be repeated."),
+        Option("--allow-host", "A name by which clients call it. May be repeated.", metavar="NAME"),
     ] = None,
     allow_origin: Annotated[
         list[str] | None,
-        typer.Option(metavar="URL", help="An Origin header to accept. May be repeated."),
+        Option("--allow-origin", "An Origin header to accept. May be repeated.", metavar="URL"),
     ] = None,
 ) -> None:
     """Serve the reference to agents, as eight read-only MCP tools.

@@ -8,9 +8,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
-from opref.cli.context import Context, Reply, command
+from opref.cli.context import Context, Reply
+from opref.cli.options import Argument, Option
 from opref.cli.paging import Chunk
 from opref.cli.scaffold.grounding import SOCS
 from opref.cli.scaffold.project import Project, check_free, make_project, write_project
@@ -22,18 +21,15 @@ from opref.repos.sources import DEVKIT
 _MOST_NOTICES = 50
 
 
-@command
 def new(
     context: Context,
-    file: Annotated[
-        str, typer.Argument(metavar="PROTO.json", help="The prototype, as for msopgen.")
-    ],
+    file: Annotated[str, Argument("PROTO.json", "The prototype, as for msopgen.")],
     out: Annotated[
         str | None,
-        typer.Option(metavar="FOLDER", help="The folder to make. The default is the op's name."),
+        Option("--out", "The folder to make. The default is the op's name.", metavar="FOLDER"),
     ] = None,
     op: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which operator, if the file has several.")
+        str | None, Option("--op", "Which operator, if the file has several.", metavar="NAME")
     ] = None,
 ) -> None:
     """Start an operator project from its prototype: build files, tiling, kernel, test and design.

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-import typer
-
-from opref.cli.context import Context, Reply, command
+from opref.cli.context import Context, Reply
 from opref.cli.operators.card import operator_card
 from opref.cli.operators.data import operator_json, outline_json
 from opref.cli.operators.lists import category_chunks, need_chunks
+from opref.cli.options import Argument
 from opref.cli.paging import Chunk
 from opref.query.index import Index
 from opref.query.operators import chips, lookup
@@ -18,14 +17,12 @@ from opref.query.operators.answer import Candidate, OperatorAnswer, find_operato
 from opref.repos.errors import SetupError
 
 
-@command
 def op(
     context: Context,
     words: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[NAME_OR_NEED]",
-            help="An operator, an aclnn or PyTorch name, a category, or what you need.",
+        Argument(
+            "[NAME_OR_NEED]", "An operator, an aclnn or PyTorch name, a category, or what you need."
         ),
     ] = None,
 ) -> None:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Annotated
 
-import typer
-
-from opref.cli.context import Context, Reply, command
+from opref.cli.context import Context, Reply
+from opref.cli.options import Argument, Option
 from opref.cli.samples.card import SampleCard
 from opref.cli.samples.tree import SampleTree
 from opref.query.index import Index
@@ -15,14 +14,12 @@ from opref.repos.errors import NotFoundError
 from opref.repos.sources import SOURCES
 
 
-@command
 def samples(
     context: Context,
     path: Annotated[
-        str | None,
-        typer.Argument(metavar="[PATH]", help="A source, a category or a sample, or its end."),
+        str | None, Argument("[PATH]", "A source, a category or a sample, or its end.")
     ] = None,
-    show_news: Annotated[bool, typer.Option("--news", help="The latest additions.")] = False,
+    show_news: Annotated[bool, Option("--news", "The latest additions.")] = False,
 ) -> None:
     """Browse the samples, or show one with its steps, figures, APIs and needs.
 

@@ -8,15 +8,14 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from opref.checker.project.trees import project_root
-from opref.cli.context import Context, Reply, command
+from opref.cli.context import Context, Reply
 from opref.cli.install.agents import USUAL, Agent, Scope
 from opref.cli.install.links import install_links, uninstall_links
 from opref.cli.install.pack import has_skills, install_skills, uninstall_skills
 from opref.cli.install.servers import install_servers, uninstall_servers
 from opref.cli.install.steps import Step
+from opref.cli.options import Argument, Option
 from opref.cli.paging import Chunk
 from opref.repos.errors import InputError, SetupError
 
@@ -26,25 +25,21 @@ class Action(StrEnum):
     UNINSTALL = "uninstall"
 
 
-@command
 def skills(
     context: Context,
-    action: Annotated[Action, typer.Argument(metavar="install|uninstall", help="What to do.")],
+    action: Annotated[Action, Argument("install|uninstall", "What to do.")],
     agents: Annotated[
-        list[Agent] | None,
-        typer.Option("--agent", case_sensitive=False, help="Only this agent. May be repeated."),
+        list[Agent] | None, Option("--agent", "Only this agent. May be repeated.")
     ] = None,
-    user: Annotated[
-        bool, typer.Option("--user", help="For all your projects, not just this one.")
-    ] = False,
+    user: Annotated[bool, Option("--user", "For all your projects, not just this one.")] = False,
     mcp: Annotated[
-        bool, typer.Option("--mcp", help="Add the MCP server to the agents' configuration.")
+        bool, Option("--mcp", "Add the MCP server to the agents' configuration.")
     ] = False,
     force: Annotated[
-        bool, typer.Option("--force", help="Replace what opref did not write, and keep a copy.")
+        bool, Option("--force", "Replace what opref did not write, and keep a copy.")
     ] = False,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")
+        bool, Option("--dry-run", "Say what would change, and change nothing.")
     ] = False,
 ) -> None:
     """Give coding agents the two skills that teach them opref, or take them away.

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from opref.cli.context import Context, Reply, command
+from opref.cli.context import Context, Reply
 from opref.cli.paging import Chunk
 from opref.indexer.markdown.render import table_row
 from opref.query.figures import all_figures, count_states
@@ -16,7 +16,6 @@ from opref.repos.store import Store
 from opref.repos.target import resolve_target
 
 
-@command
 def status(context: Context) -> None:
     """Show what is synced, how old it is, and what could not be read.
 

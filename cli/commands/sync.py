@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Annotated, Any
 
-import typer
-
-from opref.cli.context import Context, Reply, command
+from opref.cli.context import Context, Reply
+from opref.cli.options import Argument, Option
 from opref.cli.paging import Chunk
 from opref.query.figures import FigureFile, all_figures, count_states, fetch_figures
 from opref.query.index import Index
@@ -19,29 +18,24 @@ from opref.repos.errors import InputError, SetupError
 from opref.repos.origins import scrub
 
 
-@command
 def sync(
     context: Context,
-    names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]...", help="Only these sources.")
-    ] = None,
+    names: Annotated[list[str] | None, Argument("[NAME]...", "Only these sources.")] = None,
     origins: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             "--from",
+            "Take a source from a mirror's URL, a git bundle or a folder, from now on.",
             metavar="NAME=PLACE",
-            help="Take a source from a mirror's URL, a git bundle or a folder, from now on.",
         ),
     ] = None,
     pull: Annotated[
-        bool, typer.Option("--pull", help="Run `git pull --rebase` in a checkout of yours.")
+        bool, Option("--pull", "Run `git pull --rebase` in a checkout of yours.")
     ] = False,
     figures: Annotated[
-        bool, typer.Option("--figures", help="Download every figure, for use offline.")
+        bool, Option("--figures", "Download every figure, for use offline.")
     ] = False,
-    force: Annotated[
-        bool, typer.Option("--force", help="Index again even if nothing is new.")
-    ] = False,
+    force: Annotated[bool, Option("--force", "Index again even if nothing is new.")] = False,
 ) -> None:
     """Clone or update the sources, and index them.
 

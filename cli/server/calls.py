@@ -15,7 +15,6 @@ from opref.cli import output
 from opref.cli.context import Context, Invocation, Reply
 from opref.cli.demo import NOTICE
 from opref.cli.paging import Chunk, page_of
-from opref.cli.progress import StderrProgress
 from opref.cli.server.privacy import Veil
 from opref.query.index import Index, with_index
 from opref.repos.errors import OprefError
@@ -53,8 +52,7 @@ class Service:
             settings = self._settings(cann, chip, budget)
 
             def ask(index: Index) -> Content:
-                shared = Invocation([]), settings, StderrProgress(), False, page, bool(self.demo)
-                return tool(Call(*shared, index, veil, self.is_remote, cann, chip))
+                return tool(Call(self, index, veil, page, {"cann": cann, "chip": chip}))
 
             return self._with_index(settings, ask)
         except OprefError as error:
@@ -83,15 +81,17 @@ class Service:
         return text
 
 
-@dataclass
 class Call(Context):
-    index: Index
-    veil: Veil
-    is_remote: bool
-    #: As the client gave them, for the calls that an answer suggests.
-    given_cann: str | None
-    given_chip: str | None
-    reply: Reply | None = None
+    def __init__(
+        self, service: Service, index: Index, veil: Veil, page: int, given: dict[str, str | None]
+    ) -> None:
+        super().__init__(Invocation([]), index.settings, page, json=False, demo=bool(service.demo))
+        self.index = index
+        self.veil = veil
+        self.is_remote = service.is_remote
+        #: The version and the chip as the client gave them, for the calls that an answer suggests.
+        self.given = given
+        self.reply: Reply | None = None
 
     def run(self, command: Callable[..., None], *arguments: Any, **options: Any) -> Content:
         """What a command would print."""
@@ -127,8 +127,7 @@ class Call(Context):
                 values[name].append(word)
         if command == "samples":
             command, values["sample"] = "read", []
-        given = {"cann": self.given_cann, "chip": self.given_chip}
-        values |= {key: [value] for key, value in given.items() if value}
+        values |= {key: [value] for key, value in self.given.items() if value}
         return f"{command}({', '.join(f'{k}={_value(k, v)}' for k, v in values.items())})"
 
 

@@ -167,13 +167,18 @@ class _StoredParts:
 
     @cached_property
     def _parts(self) -> list[Part]:
-        return [
-            Part(role, title, line, [Block(*block) for block in blocks])
-            for role, title, line, blocks in json.loads(self._text)
-        ]
+        return parts_from_json(json.loads(self._text))
+
+
+def parts_from_json(parts: Any) -> list[Part]:
+    return [
+        Part(role, title, line, [Block(*block) for block in blocks])
+        for role, title, line, blocks in parts
+    ]
 
 
 def page_to_json(page: ApiPage) -> list[Any]:
+    """Its fields, then its parts as JSON text."""
     parts = json.dumps(list(page.parts), ensure_ascii=False, separators=(",", ":"))
     return [*page._replace(parts=()), parts]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from opref.indexer.markdown.model import Figure
@@ -40,7 +41,9 @@ def load_news(record: str) -> News:
     return item._replace(evidence=Evidence(*item.evidence))
 
 
+@lru_cache(maxsize=256)
 def load_sample(record: str) -> Sample:
+    """One answer asks for the same sample many times."""
     sample = Sample(*json.loads(record))
     return sample._replace(
         documents=[_page(*page) for page in sample.documents],

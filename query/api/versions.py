@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import closing, suppress
 
 from opref.indexer.api.model import VARIANT
+from opref.indexer.schema import READABLE_FORMATS
 from opref.query.api import lookup
 from opref.query.index import Index
 
@@ -14,7 +15,7 @@ def versions_with(index: Index, name: str, qualifier: str) -> list[str]:
     """The synced versions, other than this one, in which a page declares it."""
     found = []
     for generation in index.store.generations() if index.cann != "demo" else ():
-        if generation.cann != index.cann and generation.format == index.generation.format:
+        if generation.cann != index.cann and generation.format in READABLE_FORMATS:
             # A damaged index is mended when it is asked itself.
             with suppress(sqlite3.Error), closing(Index(generation, index.settings)) as other:
                 rows = lookup.rows_named(other, name)

@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from opref.indexer.markdown.parse import parse_document
+from opref.indexer.files import SourceFile
+from opref.indexer.markdown.parse import read_page
 from opref.indexer.markdown.scopes import plain
 from opref.query.changes.surface import Evidence
 from opref.query.index import Index
@@ -46,7 +47,8 @@ def porting_advice(index: Index, old_chip: str | None, new_chip: str) -> dict[st
     found = defaultdict(list)
     for (path,) in index.db.execute(query, (DEVKIT.name, pattern)).fetchall():
         lists_apis = False
-        for block in parse_document(path, index.text(DEVKIT.name, path) or "").blocks:
+        page, _ = read_page(SourceFile(DEVKIT.name, path, index.text(DEVKIT.name, path) or ""))
+        for block in page.blocks:
             *said, names = [plain(cell).strip() for cell in block.cells] or [""]
             if block.kind == "head":
                 lists_apis = _AFFECTED.match(names) is not None

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from opref.indexer.api.model import Rename
 from opref.indexer.markdown.scopes import plain
+from opref.indexer.schema import READABLE_FORMATS
 from opref.query.changes.surface import Evidence
 from opref.query.index import Index
 from opref.repos.sources import DEVKIT
@@ -59,7 +60,7 @@ def _table(index: Index) -> tuple[str, list[Rename]]:
     if renames := _renames(index):
         return index.cann, renames
     for each in index.store.generations():
-        if is_later(each.cann, index.cann) and each.format == index.generation.format:
+        if is_later(each.cann, index.cann) and each.format in READABLE_FORMATS:
             # A damaged index is mended when it is asked itself.
             with suppress(sqlite3.Error), closing(Index(each, index.settings)) as later:
                 if renames := _renames(later):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from opref.indexer.files import SourceFile
 from opref.indexer.markdown.render import to_markdown
 from opref.indexer.operators.model import Interface, Operator
 from opref.indexer.operators.names import family_of, version_of
@@ -78,14 +79,15 @@ def details(
     """The title and text of each section of its page, but for chips, prototypes and example."""
     if not interface.documented:
         return
-    from opref.indexer.markdown.parse import parse_document
+    from opref.indexer.markdown.parse import read_page
     from opref.indexer.operators import pages
     from opref.indexer.quoting import section_at
 
-    page = parse_document(interface.path, index.text(operator.source, interface.path) or "")
+    place = operator.source, interface.path
+    page, _ = read_page(SourceFile(*place, index.text(*place) or ""))
     if interface.path == operator.readme:
-        place = next(n for n, block in enumerate(page.blocks) if block.line == interface.line)
-        page = page._replace(blocks=section_at(page.blocks, place))
+        start = next(n for n, block in enumerate(page.blocks) if block.line == interface.line)
+        page = page._replace(blocks=section_at(page.blocks, start))
     # A page has no text for a chip that it is not for.
     usable = interface.chips and interface.chips.support.get(chip or "") in ("yes", "partial")
     for section in pages.without_example(page).sections():

@@ -64,3 +64,12 @@ def test_a_mistake_is_explained(opref, line):
     result = opref(*line.split())
     assert result.status == 2
     assert f"See `opref {line.split()[0]} --help`." in result.err
+
+
+def test_a_mistake_does_not_repeat_a_token(opref):
+    result = opref("status", "https://me:s3cret@mirror.invalid/asc-devkit.git")
+    assert (result.status, "mirror.invalid" in result.err, "s3cret" in result.err) == (
+        2,
+        True,
+        False,
+    )

@@ -1,0 +1,37 @@
+"""Where upstream writes a name, for the names that no page declares."""
+
+from __future__ import annotations
+
+import re
+import sqlite3
+from collections import defaultdict
+from collections.abc import Mapping
+
+_TABLES = (
+    # Each word of the API pages, with the `id` of every page that has it.
+    "api_words (word TEXT PRIMARY KEY, pages TEXT)",
+    # The first place where a name is called through a pointer.
+    "pointer_calls (name TEXT PRIMARY KEY, path TEXT, line INTEGER)",
+)
+_WORD = re.compile(r"\b[A-Za-z_]\w*", re.A)
+#: The older pages give every cell and paragraph a name of its own.
+_ATTRIBUTE = re.compile(r' (?:name|id|class|headers)="[^"\n]*"')
+_SHOWS_HOST_CODE = re.compile(r"docs/.*\.md|examples/.*/op_host/.*")
+_POINTER_CALL = re.compile(r"->([A-Z]\w*)[(<]", re.A)
+
+
+def add_words(db: sqlite3.Connection, texts: Mapping[str, str], schema: str = "main") -> None:
+    """Creates and fills the tables. `texts` are asc-devkit's, whose pages are in `api_pages`."""
+    for table in _TABLES:
+        db.execute(f"CREATE TABLE {schema}.{table} WITHOUT ROWID")
+    pages = defaultdict(list)
+    query = "SELECT id, path FROM api_pages WHERE kind != 'links' ORDER BY id"
+    for number, path in db.execute(query):
+        for word in set(_WORD.findall(_ATTRIBUTE.sub("", texts[path]).replace("\\_", "_"))):
+            pages[word].append(str(number))
+    rows = ((word, " ".join(pages[word])) for word in sorted(pages))
+    db.executemany("INSERT INTO api_words VALUES (?, ?)", rows)
+    for path in sorted(filter(_SHOWS_HOST_CODE.fullmatch, texts)):
+        for call in _POINTER_CALL.finditer(texts[path]):
+            place = call[1], path, texts[path].count("\n", 0, call.start()) + 1
+            db.execute("INSERT OR IGNORE INTO pointer_calls VALUES (?, ?, ?)", place)
