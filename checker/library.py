@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
+from typing import TypeVar, cast
 
 from opref.checker.findings import Evidence
 from opref.indexer.api.model import ApiPage
@@ -16,6 +17,7 @@ from opref.indexer.schema import FORMAT, unpack_text
 from opref.indexer.symbols.schema import Part
 from opref.query.index import Index
 from opref.query.symbols import Symbols
+from opref.query.verdicts import Verdict, judge
 from opref.repos.errors import SetupError
 from opref.repos.sources import DEVKIT
 
@@ -23,6 +25,8 @@ from opref.repos.sources import DEVKIT
 NAMESPACE = "AscendC"
 #: So many documented names with one prefix, such as `asc_`, make it the library's own.
 _FAMILY = 5
+
+T = TypeVar("T")
 
 
 class Library:
@@ -38,8 +42,20 @@ class Library:
         self.pages = cache(self._pages)
         self.is_closed = cache(self._is_closed)
         self.is_public_scope = cache(self._is_public_scope)
-        self._shown: dict[object, bool] = {}
+        self._answers: dict[Hashable, object] = {}
+        self._verdicts: dict[Hashable, Verdict] = {}
         self._others: list[Library] | None = None
+
+    def once(self, question: Callable[..., T], *arguments: Hashable) -> T:
+        """`question(library, *arguments)`, remembered for all the files of a run."""
+        if (key := (question, *arguments)) not in self._answers:
+            self._answers[key] = question(self, *arguments)
+        return cast("T", self._answers[key])
+
+    def verdict(self, page: ApiPage, name: str, chip: str, dtype: str | None = None) -> Verdict:
+        if (key := (page.path, name, chip, dtype)) not in self._verdicts:
+            self._verdicts[key] = judge(page, name, chip, dtype)
+        return self._verdicts[key]
 
     def require_headers(self) -> None:
         if not self.symbols.has_headers():
@@ -106,16 +122,8 @@ class Library:
         self, declarations: Sequence[Declaration], chip: str, count: int | None
     ) -> bool:
         """Whether a sample that upstream offers for the chip uses the API there."""
-        from opref.query.samples import chip_verdict, sample_of
-
-        name, scopes = declarations[0].name, frozenset(each.scope for each in declarations)
-        if (key := (name, scopes, chip, count)) not in self._shown:
-            self._shown[key] = any(
-                (sample := sample_of(self.index.db, file.source, file.path))
-                and chip_verdict(sample, chip, file.path).answer == "yes"
-                for file in self.symbols.used_for(*key)
-            )
-        return self._shown[key]
+        scopes = frozenset(each.scope for each in declarations)
+        return self.once(Library._is_shown, declarations[0].name, scopes, chip, count)
 
     def is_public(self, declaration: Declaration) -> bool:
         return declaration.file > 0 and self.symbols.file(declaration.file).part is Part.PUBLIC
@@ -138,6 +146,15 @@ class Library:
 
     def cite(self, path: str, line: int | None) -> Evidence:
         return Evidence(DEVKIT.name, path, line or 1, self.cann)
+
+    def _is_shown(self, name: str, scopes: frozenset[str], chip: str, count: int | None) -> bool:
+        from opref.query.samples import chip_verdict, sample_of
+
+        return any(
+            (sample := sample_of(self.index.db, file.source, file.path))
+            and chip_verdict(sample, chip, file.path).answer == "yes"
+            for file in self.symbols.used_for(name, scopes, chip, count)
+        )
 
     def _pages(self, name: str) -> list[ApiPage]:
         """The pages with a prototype of the name, without stale copies."""

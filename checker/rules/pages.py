@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import NamedTuple
 
+from opref.checker.library import Library
 from opref.checker.rules.sites import Site
 from opref.indexer.api.model import ApiPage, Prototype
 from opref.indexer.api.signatures import parameters
@@ -19,15 +19,21 @@ class Pages(NamedTuple):
 
 
 def applicable_pages(site: Site, declarations: list[Declaration]) -> Pages:
+    return site.library.once(_applicable, site.name, site.count, tuple(declarations))
+
+
+def _applicable(
+    library: Library, name: str, count: int | None, declarations: tuple[Declaration, ...]
+) -> Pages:
     pages = Pages([], [])
     if declarations[0].kind not in (Kind.FUNCTION, Kind.CLASS, Kind.ALIAS):
         return pages
     scopes = {each.scope for each in declarations}
-    for page in site.library.pages(site.name):
+    for page in library.pages(name):
         homes = [
-            _homes(site, each)
+            _homes(library, each)
             for each in page.prototypes
-            if each.name == site.name and _may_take(site, each, declarations)
+            if each.name == name and _may_take(each, count, declarations)
         ]
         if any(home & scopes for home in homes):
             pages.certain.append(page)
@@ -36,29 +42,21 @@ def applicable_pages(site: Site, declarations: list[Declaration]) -> Pages:
     return pages
 
 
-def _homes(site: Site, prototype: Prototype) -> set[str]:
+def _homes(library: Library, prototype: Prototype) -> set[str]:
     """Where the headers declare what the page describes. Nothing, if that cannot be told."""
     if prototype.member and not prototype.scope:
         return set()
-    return {each.scope for each in site.library.lookup.find(f"{prototype.scope}::{site.name}")}
+    return {each.scope for each in library.lookup.find(f"{prototype.scope}::{prototype.name}")}
 
 
-def _may_take(site: Site, prototype: Prototype, declarations: list[Declaration]) -> bool:
-    if (
-        site.count is None
-        or prototype.kind != "function"
-        or declarations[0].kind is not Kind.FUNCTION
-    ):
+def _may_take(
+    prototype: Prototype, count: int | None, declarations: tuple[Declaration, ...]
+) -> bool:
+    if count is None or prototype.kind != "function" or declarations[0].kind is not Kind.FUNCTION:
         return True
-    required, total, is_variadic = _lengths(prototype.signature, site.name)
-    if required <= site.count and (site.count <= total or is_variadic):
+    listed = parameters(prototype.signature, prototype.name)
+    required = sum("=" not in each and "..." not in each for each in listed)
+    if required <= count and (count <= len(listed) or any("..." in each for each in listed)):
         return True
     # The pages leave out some of the headers' default arguments.
-    return any(d.accepts(site.count) and len(d.parameters or ()) == total for d in declarations)
-
-
-@lru_cache(maxsize=4096)
-def _lengths(signature: str, name: str) -> tuple[int, int, bool]:
-    listed = parameters(signature, name)
-    required = sum("=" not in each and "..." not in each for each in listed)
-    return required, len(listed), any("..." in each for each in listed)
+    return any(d.accepts(count) and len(d.parameters or ()) == len(listed) for d in declarations)

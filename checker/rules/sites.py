@@ -14,7 +14,6 @@ from opref.indexer.cpp.records import MACROS, UNKNOWN, Declaration, Kind, Operan
 from opref.indexer.cpp.resolving import types_of
 from opref.indexer.cpp.spelling import looks_like_macro, split_list
 from opref.indexer.dtypes import types_in
-from opref.query.verdicts import judge
 
 
 @dataclass
@@ -72,7 +71,7 @@ class Site:
         """Whether its pages rule it out on the target, so that it would be no fix."""
         name = declaration.name
         answers = {
-            judge(page, name, chip).answer
+            self.library.verdict(page, name, chip).answer
             for page in self.library.pages(name)
             if any(p.qualified_name == declaration.qualified_name for p in page.prototypes)
             for chip in self.targets

@@ -7,6 +7,7 @@ from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 
 from opref.checker.findings import Evidence
+from opref.checker.library import Library
 from opref.checker.rules.sites import Site
 from opref.checker.rules.versions import renamings
 from opref.indexer.cpp.records import Declaration, Kind, Role
@@ -72,7 +73,7 @@ class Misses:
 
     def is_slip(self) -> bool:
         """Whether it is all but the name of a documented API."""
-        similar = self._similar(self._library.documented)
+        similar = self._library.once(_like_documented, self._site.name)
         return any(score >= _ALL_BUT_EQUAL and self._here(name) for name, score in similar)
 
     def is_near_type(self) -> bool:
@@ -80,7 +81,7 @@ class Misses:
         name = self._site.name
         names = [name, *self.recased]
         if self._site.view.unit.is_whole:  # Else it may be declared before the header is included.
-            similar = self._similar(self._library.documented)
+            similar = self._library.once(_like_documented, name)
             names += [each for each, score in similar if score >= _ALL_BUT_EQUAL]
         return any(
             each.kind in _TYPES and self._library.is_free(each)
@@ -114,10 +115,11 @@ class Misses:
 
     def _guesses(self) -> Iterator[str]:
         """First a part of the name, as Pow is of VectorPow, then what is spelled like it."""
-        prefix = next(filter(self._site.name.startswith, self._library.prefixes), "")
-        words = _WORD.findall(self._site.name.removeprefix(prefix))
+        written = self._site.name
+        prefix = next(filter(written.startswith, self._library.prefixes), "")
+        words = _WORD.findall(written.removeprefix(prefix))
         parts = ["".join(words[1:]), "".join(words[:-1]), "".join(words[::-1])] if words[1:] else []
-        parts += [self._site.name.removeprefix(prefix)] * bool(prefix)
+        parts += [written.removeprefix(prefix)] * bool(prefix)
         documented = self._library.documented
         if self._is_member:
             members = (m for s in self._scopes for m in self._library.members_of("::" + s))
@@ -125,7 +127,10 @@ class Misses:
         else:
             declared = {name for s in self._scopes for name in self._library.names_in(s)}
             choices = [name for name in documented if name in declared and self._is_in_style(name)]
-        similar = self._similar(choices)
+        # Among thousands of names, only the likely ones are worth comparing word by word.
+        similar = _ranked(
+            self._library, written, choices if self._is_member else _likely(written, choices)
+        )
         yield from (name for name, score in similar[:1] if score >= _VERY_CLOSE)
         for part in parts:
             yield from (name for name in choices if name.lower() == part.lower())
@@ -140,25 +145,6 @@ class Misses:
     def _is_short(self, choices: Sequence[str]) -> bool:
         """Of an enum or a small struct, the nearest few are always worth naming."""
         return self._is_member and len(set(choices)) <= 4 * MOST
-
-    def _similar(self, choices: Sequence[str] | dict[str, bool]) -> list[tuple[str, float]]:
-        from rapidfuzz.fuzz import ratio
-        from rapidfuzz.process import extract
-
-        name, documented = self._site.name, self._library.documented
-        spelling, meaning, words = name.lower(), _meaning(name), set(_meaning(name).split())
-
-        def score(other: str) -> float:
-            meant = _meaning(other)
-            shared = len(words & set(meant.split())) / len(words | set(meant.split()) or [""])
-            near = max(ratio(spelling, other.lower()), ratio(meaning, meant))
-            has_page, has_verb = other in documented, meant.split()[:1] == meaning.split()[:1]
-            return max(near, 50 + 45 * shared * (shared >= 0.5)) + 3 * has_page + 6 * has_verb
-
-        if not self._is_member:  # Thousands of names: only the likely ones are worth the words.
-            likely = extract(name, list(choices), scorer=ratio, processor=str.lower, limit=_LIKELY)
-            choices = [each for each, _, _ in likely]
-        return sorted(((each, score(each)) for each in dict.fromkeys(choices)), key=lambda s: -s[1])
 
     def _here(self, name: str) -> list[Declaration]:
         lookup = self._library.lookup
@@ -179,6 +165,34 @@ class Misses:
             not each.scope,
             -len(each.guard.chips),
         )
+
+
+def _like_documented(library: Library, name: str) -> list[tuple[str, float]]:
+    return _ranked(library, name, _likely(name, list(library.documented)))
+
+
+def _likely(name: str, choices: list[str]) -> list[str]:
+    from rapidfuzz.fuzz import ratio
+    from rapidfuzz.process import extract
+
+    found = extract(name, choices, scorer=ratio, processor=str.lower, limit=_LIKELY)
+    return [each for each, _, _ in found]
+
+
+def _ranked(library: Library, name: str, choices: list[str]) -> list[tuple[str, float]]:
+    """Each with its likeness to the name, in spelling or in meaning. The likest is first."""
+    from rapidfuzz.fuzz import ratio
+
+    spelling, meaning, words = name.lower(), _meaning(name), set(_meaning(name).split())
+
+    def score(other: str) -> float:
+        meant = _meaning(other)
+        shared = len(words & set(meant.split())) / len(words | set(meant.split()) or [""])
+        near = max(ratio(spelling, other.lower()), ratio(meaning, meant))
+        has_page, has_verb = other in library.documented, meant.split()[:1] == meaning.split()[:1]
+        return max(near, 50 + 45 * shared * (shared >= 0.5)) + 3 * has_page + 6 * has_verb
+
+    return sorted(((each, score(each)) for each in dict.fromkeys(choices)), key=lambda s: -s[1])
 
 
 def _meaning(name: str) -> str:

@@ -15,7 +15,7 @@ from opref.indexer.cpp.lookup import Type
 from opref.indexer.cpp.records import Declaration, Kind
 from opref.indexer.dtypes import parse_dtype
 from opref.query.synonyms import api_synonyms
-from opref.query.verdicts import dtypes_of, judge, support_of
+from opref.query.verdicts import dtypes_of, support_of
 from opref.repos.checking import Rule
 from opref.repos.chips import CHIPS
 from opref.repos.errors import InputError
@@ -25,7 +25,11 @@ def chip_problem(site: Site, declarations: list[Declaration], pages: Pages) -> J
     if not site.targets or not site.chips:
         return None
     name, library = site.name, site.library
-    answers = {judge(page, name, chip).answer for page in pages.possible for chip in site.chips}
+    answers = {
+        site.library.verdict(page, name, chip).answer
+        for page in pages.possible
+        for chip in site.chips
+    }
     is_used = site.is_call or site.in_design
     if pages.certain and answers == {"no"} and is_used:
         if any(library.is_shown_on(declarations, chip, site.count) for chip in site.chips):
@@ -34,7 +38,10 @@ def chip_problem(site: Site, declarations: list[Declaration], pages: Pages) -> J
             c for page in pages.certain for c, v in support_of(page, name).items() if v != "no"
         }
         chip = min(site.chips)
-        evidence = tuple(library.cite(p.path, judge(p, name, chip).line) for p in pages.certain[:3])
+        evidence = tuple(
+            library.cite(p.path, site.library.verdict(p, name, chip).line)
+            for p in pages.certain[:3]
+        )
     elif not site.available(declarations) and answers.isdisjoint({"yes", "partial"}):
         # What some chips declare in the global namespace, the others have built in.
         if any(not each.scope for each in declarations) and not name.startswith(library.prefixes):
@@ -57,8 +64,12 @@ def dtype_problem(site: Site, overloads: list[Declaration], pages: Pages) -> Pro
         # The pages seldom list bool, which shipping code moves as the byte that it is.
         forms = [dtype, "uint8_t"] if dtype == "bool" else [dtype]
         cases = product(pages.possible, site.chips, forms)
-        if all(judge(page, name, *case).answer == "no" for page, *case in cases):
-            usable = [page for page in pages.certain if judge(page, name, chip).answer != "no"]
+        if all(site.library.verdict(page, name, *case).answer == "no" for page, *case in cases):
+            usable = [
+                page
+                for page in pages.certain
+                if site.library.verdict(page, name, chip).answer != "no"
+            ]
             if usable:
                 return _refusal(site, overloads[0], usable, dtype)
     return None
@@ -68,7 +79,10 @@ def _refusal(site: Site, function: Declaration, pages: list[ApiPage], dtype: str
     name, chip = site.name, min(site.chips)
     taken = dict.fromkeys(each for page in pages for each in dtypes_of(page, name).get(chip, ()))
     message = f"`{function.qualified_name}` does not take {dtype} on {_listed(site.chips)}"
-    evidence = (site.library.cite(p.path, judge(p, name, chip, dtype).line) for p in pages[:3])
+    evidence = (
+        site.library.cite(p.path, site.library.verdict(p, name, chip, dtype).line)
+        for p in pages[:3]
+    )
     return Problem(
         Rule.UNSUPPORTED_DTYPE, f"{message}, only {', '.join(taken)}", (), tuple(evidence)
     )
@@ -119,7 +133,7 @@ def _alternatives(site: Site, declarations: list[Declaration]) -> tuple[str, ...
         for name in api_synonyms(site.name)
         if library.lookup.members(scope, name)
         and any(
-            all(judge(page, name, chip).answer == "yes" for chip in site.chips)
+            all(site.library.verdict(page, name, chip).answer == "yes" for chip in site.chips)
             for page in library.pages(name)
             if any(each.name == name and each.scope == scope for each in page.prototypes)
         )
