@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opref.checker.findings import Finding, Report
+from opref.checker.selection import relative
 from opref.repos.checking import Severity
 from opref.repos.errors import InputError
 from opref.repos.records import write_whole
@@ -34,7 +35,7 @@ class Entry(NamedTuple):
 
 def apply_baseline(report: Report, file: Path, cwd: Path) -> None:
     """Takes the accepted findings out of the report."""
-    accepted = _read(file)
+    accepted = Counter(map(_key, _entries(file)))
     kept = []
     for finding in report.findings:
         key = _key(_entry(finding, file, cwd))
@@ -86,11 +87,7 @@ def _key(entry: Entry) -> Entry:
 def _relative(name: str, baseline: Path, cwd: Path) -> str:
     file = cwd / name
     place = Path(os.path.realpath(file.parent), file.name)
-    return Path(os.path.relpath(place, os.path.realpath(baseline.parent))).as_posix()
-
-
-def _read(file: Path) -> Counter[Entry]:
-    return Counter(map(_key, _entries(file)))
+    return relative(place, Path(os.path.realpath(baseline.parent)))
 
 
 def _entries(file: Path) -> list[Entry]:

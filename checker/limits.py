@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 
-from opref.indexer.cpp.limits import LimitError
+from opref.indexer.cpp.limits import Deadline, LimitError
 from opref.indexer.cpp.records import Excess
 
 #: A file past one of these three is refused.
 MAX_BYTES = 2 * 1024 * 1024
 MAX_LINES = 100_000
 MAX_WORDS = 400_000
+#: The files and folders that one walk looks at, so that a check from the top of a disk ends too.
+MAX_ENTRIES = 200_000
 #: A longer line, or a longer paragraph or table of a design, is left unchecked.
 MAX_LINE = 10_000
 MAX_BLOCK = 100_000
@@ -63,15 +64,15 @@ class Clock:
         self.restart()
 
     def restart(self) -> None:
-        self._deadline = time.thread_time() + SECONDS
+        self._deadline = Deadline(SECONDS)
 
     def check(self) -> None:
-        if time.thread_time() > self._deadline:
+        if self._deadline.has_passed():
             raise LimitError(f"was not reached within {SECONDS} seconds")
 
     @contextmanager
     def paused(self) -> Iterator[None]:
         """Reading the rest of a large project is not the file's doing."""
-        start = time.thread_time()
+        left = self._deadline.left()
         yield
-        self._deadline += time.thread_time() - start
+        self._deadline = Deadline(left)

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from opref.checker.limits import MAX_BYTES, TOO_LARGE, oversize
+from opref.checker.limits import MAX_BYTES, MAX_ENTRIES, TOO_LARGE, oversize
 from opref.checker.project.trees import (
     HEADER_SUFFIXES,
     SOURCE_SUFFIXES,
@@ -44,17 +44,24 @@ def select(
     for path in settings.include:
         # A fresh clone lacks a folder that git ignores, and must still pass.
         if os.path.exists(path):  # noqa: PTH110 (never raises)
-            names.append(os.path.relpath(path, cwd))
+            names.append(relative(path, cwd))
         else:
             notices.append(f"{path}, which `check.include` lists, does not exist.")
     for name in names:
-        for each in _expand(name, cwd, is_excluded):
+        for each in _expand(name, cwd, is_excluded, notices):
             if not is_excluded(each.path.as_posix()):
                 found.setdefault(each.path, each)
     if not found and not settings.exclude:
         hint = f"opref checks {', '.join(SUFFIXES)}."
         raise InputError("no-files", f"there is nothing to check in {', '.join(names)}", hint)
     return list(found.values())
+
+
+def relative(path: Path, folder: Path) -> str:
+    """With `/` on every system. A path on another drive stays whole."""
+    return (
+        Path(os.path.relpath(path, folder)) if path.anchor == folder.anchor else path
+    ).as_posix()
 
 
 def read_source(file: Selected) -> str:
@@ -81,7 +88,9 @@ def _unfit(
     return InputError("bad-file", f"{file.name} {why}, so it was not checked", hint)
 
 
-def _expand(name: str, cwd: Path, is_excluded: Callable[[str], bool]) -> Iterator[Selected]:
+def _expand(
+    name: str, cwd: Path, is_excluded: Callable[[str], bool], notices: list[str]
+) -> Iterator[Selected]:
     path = Path(os.path.abspath(cwd / name))  # noqa: PTH100 (links stay as the user sees them)
     if os.path.isfile(path):  # noqa: PTH113 (never raises)
         yield Selected(name, path, True)
@@ -91,11 +100,11 @@ def _expand(name: str, cwd: Path, is_excluded: Callable[[str], bool]) -> Iterato
         raise InputError("no-such-file", f"{name} {why}", "Give C++ or Markdown files, or folders.")
     root = project_root(path / "file", cwd)
     is_ignored = _ignoring(root)
+    unseen: list[str] = []
 
     def files(skip: Callable[[str], bool]) -> list[str]:
-        return [
-            each for each in walk(path, skip) if each.lower().endswith(SUFFIXES) and not skip(each)
-        ]
+        listed = walk(path, skip, unseen)
+        return [each for each in listed if each.lower().endswith(SUFFIXES) and not skip(each)]
 
     # Whoever names a hidden folder, or one of which git ignores everything, means its files.
     is_hidden = any(part.startswith(".") for part in path.relative_to(root).parts)
@@ -103,6 +112,11 @@ def _expand(name: str, cwd: Path, is_excluded: Callable[[str], bool]) -> Iterato
     for each in sorted(found or files(is_excluded)):
         shown = os.path.normpath(Path(name, Path(each).relative_to(path)))
         yield Selected(shown, Path(each), False)
+    if unseen:
+        notices.append(
+            f"{name} has more than {MAX_ENTRIES:,} files and folders, so some were not checked, "
+            f"from {unseen[0]} on. Name smaller folders."
+        )
 
 
 def _exclusion(settings: CheckSettings) -> Callable[[str], bool]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from opref.checker.limits import MAX_BYTES, oversize
+from opref.checker.limits import MAX_BYTES, MAX_ENTRIES, oversize
 from opref.checker.project.cache import Cache
 from opref.indexer.cpp.parser import parse
 from opref.indexer.cpp.records import Excess, ParsedFile
@@ -16,8 +16,6 @@ from opref.repos.text import decode
 
 HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx", ".inc", ".inl", ".tpp", ".cuh")
 SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".asc", ".cce")
-#: A walk ends here, so that a check from the top of a disk ends too.
-_MAX_ENTRIES = 200_000
 #: How much source is kept parsed ahead of its turn. Its records take some 20 times as much.
 _MAX_EARLY = 4 * 1024 * 1024
 _UTF_16 = (b"\xff\xfe", b"\xfe\xff")
@@ -76,7 +74,8 @@ class Tree:
         """Text in memory has nothing to save."""
 
     def _included(self, path: str) -> list[str]:
-        return [name.decode(errors="replace") for name in _INCLUDE.findall(self.data(path))]
+        names = _INCLUDE.findall(self.data(path))
+        return [name.decode(errors="replace").replace("\\", "/") for name in names]
 
 
 class DiskTree(Tree):
@@ -123,13 +122,20 @@ def is_header(path: str) -> bool:
     return path.lower().endswith(HEADER_SUFFIXES)
 
 
-def walk(root: Path, skip: Callable[[str], bool] = lambda _: False) -> Iterator[str]:
+def walk(
+    root: Path, skip: Callable[[str], bool] = lambda _: False, unseen: list[str] | None = None
+) -> Iterator[str]:
     """The files below a folder, nearest first. `skip` gets each folder with a final `/`.
 
     Hidden folders, environments, links to folders and the library's own headers are left out.
+    So are the folders past the limit, which `unseen` gets.
     """
     pending, seen = [root.as_posix().rstrip("/")], 0
     for folder in pending:
+        if seen >= MAX_ENTRIES:
+            if unseen is not None:
+                unseen.append(folder)
+            continue
         try:
             with os.scandir(folder + "/") as listing:
                 entries = {entry.name: entry for entry in listing}
@@ -145,7 +151,7 @@ def walk(root: Path, skip: Callable[[str], bool] = lambda _: False) -> Iterator[
             if not entry.is_dir(follow_symlinks=False):
                 if _is_file(entry):
                     yield path
-            elif seen < _MAX_ENTRIES and name[0] != "." and name not in left_out:
+            elif name[0] != "." and name not in left_out:
                 pending += [] if skip(path + "/") else [path]
 
 

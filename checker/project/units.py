@@ -88,12 +88,11 @@ class Project:
         pending = list(paths)
         for each in pending:
             for include in self.parsed(each).includes:
-                if target := self.resolve(include.header, each, include.angled):
+                header = include.header.replace("\\", "/")
+                if target := self.resolve(header, each, include.angled):
                     pending += [target] * (target not in paths)
                     paths[target] = None
-                elif self.is_library_header(include.header) or LIBRARY_HEADER.search(
-                    include.header
-                ):
+                elif LIBRARY_HEADER.search(header) or self.is_library_header(header):
                     includes_library = True
                 elif _may_declare_apis(include):
                     missing[include.header] = None

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
-from opref.checker.findings import Problem
+from opref.checker.findings import Evidence, Problem
 from opref.checker.rules.pages import Pages
 from opref.checker.rules.sites import Site
 from opref.indexer.cpp.records import Declaration, Kind
@@ -56,11 +57,7 @@ def _by_attribute(site: Site, fitting: list[Declaration]) -> Problem | None:
     if not marked or any(_form(each) not in forms for each in declared):
         return None
     reason = marked[0].deprecated or ""
-    message = f"`{marked[0].qualified_name}` is deprecated" + f": {one_line(reason, 200)}" * bool(
-        reason
-    )
-    evidence = site.library.evidence(marked, 1)
-    return Problem(Rule.DEPRECATED, message, _successors(site, reason), evidence)
+    return _deprecated(site, marked[0], reason, site.library.evidence(marked, 1))
 
 
 def _by_pages(site: Site, fitting: list[Declaration], pages: Pages) -> Problem | None:
@@ -73,16 +70,13 @@ def _by_pages(site: Site, fitting: list[Declaration], pages: Pages) -> Problem |
     page = pages.certain[0]
     entries = deprecations_of(page, name)
     reason = max((entry.text for entry in entries), key=len, default="")
-    message = f"`{fitting[0].qualified_name}` is deprecated" + f": {one_line(reason, 200)}" * bool(
-        reason
-    )
     evidence = [site.library.cite(entry.path, entry.line) for entry in entries[:2]]
-    return Problem(
-        Rule.DEPRECATED,
-        message,
-        _successors(site, reason),
-        tuple(evidence or [site.library.cite(page.path, 1)]),
-    )
+    return _deprecated(site, fitting[0], reason, evidence or [site.library.cite(page.path, 1)])
+
+
+def _deprecated(site: Site, api: Declaration, reason: str, evidence: Sequence[Evidence]) -> Problem:
+    message = f"`{api.qualified_name}` is deprecated" + f": {one_line(reason, 200)}" * bool(reason)
+    return Problem(Rule.DEPRECATED, message, _successors(site, reason), tuple(evidence))
 
 
 def _form(declaration: Declaration) -> tuple[object, ...]:

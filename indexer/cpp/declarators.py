@@ -9,7 +9,7 @@ from opref.indexer.cpp.spelling import squeeze
 from opref.indexer.cpp.syntax import Fragment, Node
 
 _SUFFIXES = {"pointer": "*", "array": "[]", "reference": "&"}
-_TAGGED = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
+TAGS = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
 
 
 class Declarator(NamedTuple):
@@ -45,7 +45,7 @@ def unwrap(node: Node | None) -> Declarator:
 def written_type(fragment: Fragment, declaration: Node) -> str:
     """The type in front of a declaration's names, without `const` and the like."""
     node = declaration.child_by_field_name("type")
-    if node is not None and node.type in _TAGGED:
+    if node is not None and node.type in TAGS:
         node = node.child_by_field_name("name")
     return squeeze(fragment.text(node))
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 #: Of namespaces and classes, and of `#if`s. Also the number of namespaces that a body opens.
 MAX_DEPTH = 64
 #: Declarations outside function bodies, in all the readings of a text.
@@ -17,6 +19,21 @@ SECONDS, SECONDS_PER_MILLION = 2.0, 4.0
 
 class LimitError(Exception):
     """The rest of the text is not read. The argument says why, as in `Excess.what`."""
+
+
+class Deadline:
+    """In the processor time of this thread, which other work on the machine does not use up."""
+
+    def __init__(self, seconds: float) -> None:
+        self._end = time.thread_time() + seconds
+        self._earliest = time.monotonic() + seconds
+
+    def left(self) -> float:
+        return self._end - time.thread_time()
+
+    def has_passed(self, *_: object) -> bool:
+        # The wall clock is much cheaper to read, and never runs slower.
+        return time.monotonic() > self._earliest and self.left() < 0
 
 
 class Allowance:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import ClassVar
 
 from opref.indexer.cpp.declarations import Reading
-from opref.indexer.cpp.declarators import unwrap, written_type
+from opref.indexer.cpp.declarators import TAGS, unwrap, written_type
 from opref.indexer.cpp.limits import MAX_DEPTH, LimitError
 from opref.indexer.cpp.operands import Locals, operand, split_name
 from opref.indexer.cpp.records import UNKNOWN, Operand, Reference, Role
@@ -50,7 +50,6 @@ _OPEN_TEMPLATE = re.compile(r"\w<(?![<=])")
 _CAST = re.compile(r"\w+_cast\s*<")
 _DEDUCED = re.compile(r"auto\b|decltype\b")
 _UNCOUNTABLE = frozenset(("parameter_pack_expansion", "initializer_pair"))
-_TAGS = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
 
 _Handler = Callable[["_Walker", Node], None]
 
@@ -390,7 +389,7 @@ class _Walker:
         **dict.fromkeys(_SCOPES, _nested),
         **dict.fromkeys(_PARAMETERS, _declaration),
         **dict.fromkeys(_TYPE_PARAMETERS, _type_parameter),
-        **dict.fromkeys(_TAGS, _tag),
+        **dict.fromkeys(TAGS, _tag),
         "ERROR": _error,
         "call_expression": _call,
         "field_expression": _member,

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import threading
-import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, TypeAlias
 
-from opref.indexer.cpp.limits import Allowance, LimitError
+from opref.indexer.cpp.limits import Allowance, Deadline, LimitError
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -53,21 +52,18 @@ class Fragment:
 
 
 def _parse(code: bytes, allowance: Allowance) -> tree_sitter.Tree:
-    parser, deadline = _parser(), time.thread_time() + allowance.seconds
+    parser, deadline = _parser(), Deadline(allowance.seconds)
     try:
         if allowance.seconds > 0 and len(code) < _ALWAYS_QUICK:
             return parser.parse(code)
         if allowance.seconds > 0:
             view = memoryview(code)
             # Only text that is read through a function can be interrupted.
-            return parser.parse(
-                lambda at, _: view[at:],
-                progress_callback=lambda *_: time.thread_time() > deadline,
-            )
+            return parser.parse(lambda at, _: view[at:], progress_callback=deadline.has_passed)
     except ValueError:
         parser.reset()  # Else it would take the next text for the rest of this one.
     finally:
-        allowance.seconds = deadline - time.thread_time()
+        allowance.seconds = deadline.left()
     raise LimitError("is too tangled to parse in time")
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from opref.checker import limits
+from opref.checker.project import trees
 from support.caps import capped
 from support.checked_devkit import kernel
 from support.trees import write_tree
@@ -116,6 +117,15 @@ def test_a_header_that_is_too_large_may_declare_anything(opref):
     write_tree(Path.cwd(), files)
     answer = opref("check", "k.cpp", "--json").json
     assert (symbols(answer), answer["summary"]["unchecked"]) == ([], 1)
+
+
+def test_a_walk_that_ends_early_says_so(opref, monkeypatch):
+    monkeypatch.setattr(trees, "MAX_ENTRIES", 3)
+    write_tree(Path.cwd(), {"a.cpp": BEFORE, "op/b.cpp": BEFORE, "op/deep/c.cpp": BEFORE})
+    answer = opref("check", "--json").json
+    assert answer["summary"]["files"] == 2
+    assert "some were not checked" in answer["notices"][0]
+    assert "op/deep" in answer["notices"][0]
 
 
 def test_findings_end_at_their_limit():

@@ -118,6 +118,33 @@ def test_a_cache_that_cannot_be_used_is_done_without(opref, large_project, damag
     assert opref("check", "k.cpp").status == 0
 
 
+def test_a_read_only_store_is_enough(opref, large_project):
+    store = large_project.parents[1]
+    before, folders = snapshot(store), [store, *filter(Path.is_dir, store.rglob("*"))]
+    for each in folders:
+        each.chmod(0o555)
+    try:
+        if os.access(store, os.W_OK):
+            pytest.skip("this user may write anywhere")
+        assert opref("check", "k.cpp")[::2] == (0, "")
+        assert snapshot(store) == before
+    finally:
+        for each in folders:
+            each.chmod(0o755)
+
+
+@pytest.mark.parametrize(
+    ("line_end", "encoding"), [("\r\n", "gbk"), ("\r", "utf-8"), ("\r\n", "utf-16")]
+)
+def test_an_includer_is_found_as_windows_saves_it(check, line_end, encoding):
+    text = f'// 中\n#include "kernel_operator.h"\n{DUP}\n#include "parts\\step.h"\n'
+    files = {
+        "parts/step.h": kernel("AscendC::Dup(a); AscendC::Dub(a);"),
+        "k.cpp": text.replace("\n", line_end).encode(encoding),
+    }
+    assert [each["symbol"] for each in check(files)] == ["Dub"]
+
+
 def test_text_is_checked_without_reading_the_users_files(synced):
     write_tree(Path.cwd(), {"helpers.h": DUP})
 
