@@ -109,15 +109,14 @@ def _entries(file: Path) -> list[Entry]:
     except (ValueError, RecursionError):
         data = None
     if not isinstance(data, dict) or type(data.get(_MARK)) is not int:
-        raise _refusal(
-            file, "is not a baseline", "It was left as it is. Name another with --baseline."
-        )
+        why = f"is not a baseline: it has no whole number under `{_MARK}`"
+        raise _refusal(file, why, "It was left as it is. Name another with --baseline.")
     if data[_MARK] > FORMAT:
         raise _refusal(file, "was written by a newer opref", "Upgrade opref.")
     rows = data.get("findings")
     if not isinstance(rows, list) or not all(map(_is_entry, rows)):
         hint = f"Each item of `findings` needs {', '.join(Entry._fields)} as text."
-        raise _refusal(file, "is damaged", hint)
+        raise _refusal(file, "is damaged: its `findings` are not as opref writes them", hint)
     return [Entry(*(row[field] for field in Entry._fields)) for row in rows]
 
 

@@ -251,22 +251,6 @@ class Symbols:
         )
         return [_qualified(scope, name) for scope, name in rows]
 
-    def usages(self, name: str, chip: str | None = None, limit: int = 5) -> list[Usage]:
-        """The shortest real uses of a name, which is given as for `find`."""
-        qualifier, _, last = name.rpartition("::")
-        found = self.find(name)
-        if not found:
-            return self.undeclared_usages(name, chip, limit)
-        owners = self.scopes(qualifier) if qualifier else []
-        return self.usages_in(last, {each.scope for each in found}, chip, limit, owners)
-
-    def usages_in(
-        self, name: str, scopes: set[str], chip: str | None, limit: int, owners: Sequence[str] = ()
-    ) -> list[Usage]:
-        """Uses of the name as declared in the scopes. Those through one of the owners go first."""
-        rows = [row for row in self._uses(name, chip) if row.declared and row.scope in scopes]
-        return self._shortest(name, rows, limit, owners)
-
     def undeclared_usages(self, name: str, chip: str | None, limit: int) -> list[Usage]:
         """Calls of a name that neither the library nor the calling sample declares."""
         qualifier, _, last = name.strip(":").rpartition("::")
@@ -275,7 +259,7 @@ class Symbols:
             for row in self._uses(last, chip)
             if not row.declared and qualifier in ("", row.scope)
         ]
-        return self._shortest(last, rows, limit, ())
+        return self._shortest(last, rows, limit)
 
     def is_called_upstream(self, name: str) -> bool:
         """Whether upstream's own code calls a plain name, as it does the compiler's built-ins."""
@@ -326,7 +310,7 @@ class Symbols:
 
     def _uses(self, name: str, chip: str | None) -> list[_Use]:
         rows = self._db.execute(
-            "SELECT scope, owner, declared, arguments, file, first_line, last_line, u.guard,"
+            "SELECT scope, declared, arguments, file, first_line, last_line, u.guard,"
             " part = 'sample' FROM uses u JOIN code_files c ON c.id = u.file"
             " WHERE name = ?1 COLLATE NOCASE AND name = ?1 AND last_line - first_line < ?2"
             " ORDER BY length, u.rowid",
@@ -334,14 +318,12 @@ class Symbols:
         )
         return [row for row in map(_Use._make, rows) if _fits(unpack_guard(row.guard), chip)]
 
-    def _shortest(
-        self, name: str, rows: list[_Use], limit: int, owners: Sequence[str]
-    ) -> list[Usage]:
+    def _shortest(self, name: str, rows: list[_Use], limit: int) -> list[Usage]:
         """One for each scope and number of arguments before a second, and no text twice."""
         turns: dict[tuple[object, ...], int] = {}
         ranked = []
         for row in rows:
-            form = (not row.in_sample, row.owner not in owners), row.scope, row.arguments
+            form = not row.in_sample, row.scope, row.arguments
             turns[form] = turns.get(form, 0) + 1
             ranked.append(((form[0], turns[form], len(row.scope)), row))
         found: dict[str, Usage] = {}
@@ -357,7 +339,6 @@ class Symbols:
 
 class _Use(NamedTuple):
     scope: str
-    owner: str
     declared: int
     arguments: int | None
     file: int
