@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import re
@@ -9,10 +10,11 @@ import sys
 from collections.abc import Mapping
 from typing import Any, TextIO
 
-from opref.repos.errors import OprefError
+from opref.repos.errors import OprefError, SetupError
 
 #: Control characters, which a terminal would obey, and those that reorder what it shows.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_LONGEST_MESSAGE = 2000
 
 
 def harmless(text: str) -> str:
@@ -44,15 +46,21 @@ def write_notice(text: str) -> None:
 
 def write_error(error: OprefError, *, as_json: bool) -> None:
     if as_json:
-        fields = {"code": error.code, "message": error.message, "hint": error.hint}
+        fields = {"code": error.code, "message": _abridged(error.message), "hint": error.hint}
         write_json({"schema": 1, "error": fields})
     else:
         _write(sys.stderr, harmless(f"error: {explanation(error)}"))
 
 
 def explanation(error: OprefError) -> str:
-    message = error.message if error.message.endswith((".", "?")) else f"{error.message}."
-    return f"{message} {error.hint}".rstrip()
+    stop = "" if error.message.endswith((".", "?")) else "."
+    return f"{_abridged(error.message)}{stop} {error.hint}".rstrip()
+
+
+def _abridged(message: str) -> str:
+    """A message may quote an argument of any length. Its two ends say what went wrong."""
+    half = _LONGEST_MESSAGE // 2
+    return message if len(message) <= _LONGEST_MESSAGE else f"{message[:half]}...{message[-half:]}"
 
 
 def _write(stream: TextIO, text: str, encoding: str | None = None) -> None:
@@ -64,6 +72,10 @@ def _write(stream: TextIO, text: str, encoding: str | None = None) -> None:
         stream.flush()
         stream.buffer.write(f"{text}\n".encode(encoding, "backslashreplace"))
         stream.buffer.flush()
-    except BrokenPipeError:
-        # The reader has had enough. Python would complain again when it flushes at exit.
+    except OSError as error:
+        # Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        # A reader may have had enough. Windows says so with EINVAL.
+        if stream is sys.stdout and error.errno not in (errno.EPIPE, errno.EINVAL):
+            _write(sys.stderr, f"error: cannot write the answer: {error.strerror}.")
+            sys.exit(SetupError.exit_status)

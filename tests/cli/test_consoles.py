@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
@@ -79,6 +80,16 @@ def test_a_closed_pipe():
     done = subprocess.run([*PROGRAM, "api", "Spin"], stdout=writer, stderr=-1, check=False)
     os.close(writer)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no full device")
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_a_full_disk_behind_a_redirection(form):
+    with Path("/dev/full").open("wb") as full:
+        command = [*PROGRAM, "api", "Spin", *form]
+        done = subprocess.run(command, stdout=full, stderr=-1, check=False)
+    assert (done.returncode, done.stderr.count(b"\n")) == (3, 1)
+    assert b"cannot write the answer" in done.stderr
 
 
 def test_without_git_only_the_sync_of_a_url_fails(tmp_path):
