@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TypeVar
 
 from opref.indexer import catalogue
 from opref.indexer.api.headers import correct_scopes
-from opref.indexer.api.model import ApiPage
 from opref.indexer.api.pages import read_api_pages
 from opref.indexer.api.words import add_words
-from opref.indexer.files import CODE_SUFFIXES, SourceFile
+from opref.indexer.files import SourceFile
 from opref.indexer.fulltext.write import write_fulltext
 from opref.indexer.markdown.model import Document
 from opref.indexer.markdown.parse import read_page
@@ -24,16 +22,13 @@ from opref.indexer.operators.stories import with_stories
 from opref.indexer.operators.tables import add_operators
 from opref.indexer.renames import add_renames
 from opref.indexer.samples import add_samples
-from opref.indexer.schema import CATALOGUE, FORMAT, TABLES
-from opref.indexer.symbols.extract import extract
-from opref.indexer.symbols.tables import add_symbols
-from opref.indexer.workers import spread
+from opref.indexer.schema import CATALOGUE, FORMAT, TABLES, UNJOURNALLED
+from opref.indexer.symbols.worker import indexing_code
 from opref.repos.checkout import Checkout
 from opref.repos.errors import InputError, SetupError
 from opref.repos.progress import Progress
-from opref.repos.sources import DEVKIT, is_library
+from opref.repos.sources import DEVKIT
 
-T = TypeVar("T")
 _Documents = Mapping[Key, Document]
 
 
@@ -44,8 +39,7 @@ class IndexBuilder:
         material = Material(checkouts, progress)
         try:
             with closing(sqlite3.connect(folder / CATALOGUE)) as db:
-                # The folder is published only when whole, so a journal would protect nothing.
-                db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;" + TABLES)
+                db.executescript(UNJOURNALLED + TABLES)
                 _write(db, folder, material, progress)
                 db.commit()
         except sqlite3.OperationalError as error:
@@ -60,55 +54,43 @@ class IndexBuilder:
 
 def _write(db: sqlite3.Connection, folder: Path, material: Material, progress: Progress) -> None:
     catalogue.add_files(db, material.texts)
-    # The code comes first, so that its memory is free again for the pages.
-    progress.step("Indexing source code")
-    code = [file for file in material.files(*CODE_SUFFIXES) if not is_library(file.source)]
-    add_symbols(db, _parsed(extract, code, progress))
-    progress.step("Reading pages")
-    documents = _read_pages(material, progress)
-    catalogue.add_figures(db, documents)
-    catalogue.add_problems(db, material.problems)
+    material.forget_library_code()
+    texts = of_source(material.texts, DEVKIT.name)
+    with indexing_code(db, folder / CATALOGUE) as add_code:
+        progress.step("Reading pages")
+        documents = _read_pages(material, progress)
+        pages = read_api_pages(of_source(documents, DEVKIT.name), texts)
+        catalogue.add_figures(db, documents)
+        catalogue.add_problems(db, material.problems)
+        catalogue.add_problems(db, ((DEVKIT.name, p.path, w) for p in pages for w in p.problems))
+        progress.step("Indexing samples")
+        add_samples(db, without_libraries(documents), without_libraries(material.texts))
+        if material.libraries:
+            progress.step("Indexing operators")
+            _add_libraries(db, material, documents)
+        progress.step("Indexing text")
+        searched = {
+            key: without_example(page) if key[0] in material.libraries else page
+            for key, page in documents.items()
+        }
+        write_fulltext(folder, db, searched, {page.path: page for page in pages})
+        progress.step("Indexing source code")
+        add_code()
     progress.step("Indexing API pages")
-    pages = _add_api(db, of_source(documents, DEVKIT.name), of_source(material.texts, DEVKIT.name))
-    progress.step("Indexing samples")
-    add_samples(db, without_libraries(documents), without_libraries(material.texts))
-    if material.libraries:
-        progress.step("Indexing operators")
-        _add_libraries(db, material, documents)
-    progress.step("Indexing text")
-    searched = {
-        key: without_example(page) if key[0] in material.libraries else page
-        for key, page in documents.items()
-    }
-    write_fulltext(folder, db, searched, {page.path: page for page in pages})
-
-
-def _parsed(
-    parse: Callable[[SourceFile], T], files: Sequence[SourceFile], progress: Progress
-) -> Iterator[T]:
-    for done, result in enumerate(spread(parse, files), 1):
-        progress.advance(done, len(files))
-        yield result
+    pages = correct_scopes(db, pages)
+    catalogue.add_api_pages(db, pages)
+    add_words(db, texts)
+    add_renames(db, of_source(documents, DEVKIT.name), pages)
 
 
 def _read_pages(material: Material, progress: Progress) -> _Documents:
-    files, documents = material.files(".md"), {}
-    for file, (document, why) in zip(files, _parsed(read_page, files, progress), strict=True):
-        documents[file.source, file.path] = document
+    keys, documents = [key for key in material.texts if key[1].endswith(".md")], {}
+    for done, key in enumerate(keys, 1):
+        documents[key], why = read_page(SourceFile(*key, material.texts[key]))
         if why:
-            material.problems.append((file.source, file.path, f"read as plain text: {why}"))
+            material.problems.append((*key, f"read as plain text: {why}"))
+        progress.advance(done, len(keys))
     return documents
-
-
-def _add_api(
-    db: sqlite3.Connection, documents: Mapping[str, Document], texts: Mapping[str, str]
-) -> list[ApiPage]:
-    pages = correct_scopes(db, read_api_pages(documents, texts))
-    catalogue.add_api_pages(db, pages)
-    add_words(db, texts)
-    add_renames(db, documents, pages)
-    catalogue.add_problems(db, ((DEVKIT.name, p.path, why) for p in pages for why in p.problems))
-    return pages
 
 
 def _add_libraries(db: sqlite3.Connection, material: Material, documents: _Documents) -> None:

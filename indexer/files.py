@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from opref.repos.sources import DEVKIT
+
+PUBLIC_FOLDER = "include/"
 CODE_SUFFIXES = frozenset({".h", ".hpp", ".c", ".cc", ".cpp", ".asc", ".cce", ".aicpu"})
 _OTHER_SUFFIXES = frozenset({".md", ".cmake", ".py", ".sh", ".json"})
 _NAMES = frozenset({"CMakeLists.txt", ".gitmodules"})
@@ -22,6 +25,12 @@ class SourceFile(NamedTuple):
     path: str
     #: With `\n` line ends and no byte-order mark. Line numbers are those of the file.
     text: str
+
+
+def is_library_code(source: str, path: str) -> bool:
+    """Whether a file is the code of the Ascend C library itself, and not that of a sample."""
+    in_library = source == DEVKIT.name and path.startswith((PUBLIC_FOLDER, "impl/"))
+    return in_library and path.endswith(tuple(CODE_SUFFIXES))
 
 
 def indexed_paths(root: Path) -> Iterator[str]:

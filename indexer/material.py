@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from opref.indexer.api.contents import api_root
-from opref.indexer.files import MAX_FILE_BYTES, SourceFile, indexed_paths
+from opref.indexer.files import MAX_FILE_BYTES, indexed_paths, is_library_code
 from opref.indexer.operators import layout
 from opref.repos.checkout import Checkout
 from opref.repos.errors import InputError
@@ -35,8 +35,9 @@ class Material:
                     shown = path.encode(errors="replace").decode()
                     self.problems.append((checkout.name, shown, f"left out: {why}"))
 
-    def files(self, *suffixes: str) -> list[SourceFile]:
-        return [SourceFile(*k, text) for k, text in self.texts.items() if k[1].endswith(suffixes)]
+    def forget_library_code(self) -> None:
+        """It is half of all the text, and only the symbols need it."""
+        self.texts = {key: text for key, text in self.texts.items() if not is_library_code(*key)}
 
     def _read(self, checkout: Checkout, path: str) -> str | None:
         """Gives the reason, if the file is left out."""

@@ -12,6 +12,8 @@ FORMAT = 2
 #: format is built again from the local files when it is first asked.
 READABLE_FORMATS = (1, FORMAT)
 CATALOGUE = "catalogue.sqlite"
+#: An index is published only when whole, so a journal would protect nothing.
+UNJOURNALLED = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
 
 TABLES = """
 -- Every indexed file with its text, so that a work tree that has moved on cannot skew an answer.

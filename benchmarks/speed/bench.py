@@ -24,18 +24,19 @@ class Row(NamedTuple):
     ours: float
     against: str
     theirs: float
-    target: float
+    #: None for a figure that only informs.
+    target: float | None
     unit: str = "s"
 
     @property
     def met(self) -> bool:
-        return self.ours <= self.target * self.theirs
+        return self.target is None or self.ours <= self.target * self.theirs
 
     def __str__(self) -> str:
         ours, theirs = (self._amount(value) for value in (self.ours, self.theirs))
-        ratios = f"{self.ours / self.theirs:.2f} | {self.target:g}"
-        met = "yes" if self.met else "**no**"
-        return f"| {self.work} | {ours} | {self.against}: {theirs} | {ratios} | {met} |"
+        ratio = f"{self.ours / self.theirs:.2f}"
+        verdict = f"{self.target:g} | {'yes' if self.met else '**no**'}" if self.target else "- | -"
+        return f"| {self.work} | {ours} | {self.against}: {theirs} | {ratio} | {verdict} |"
 
     def _amount(self, value: float) -> str:
         if self.unit != "s":

@@ -25,7 +25,7 @@ def index(bench: Bench) -> Iterator[Row]:
     before, built, after = map(cost_of, (bare, bench.sync("master", "--force"), bare))
     seconds, processor, _ = ((a + b) / 2 for a, b in zip(before, after, strict=True))
     yield Row("Index of master and cann-samples", built.seconds, "a bare parse", seconds, 3)
-    yield Row("The same, in processor time", built.processor_seconds, "a bare parse", processor, 3)
+    yield Row("Its processor time", built.processor_seconds, "a bare parse", processor, None)
     yield Row("Its peak memory", built.megabytes, "the cap", _MEGABYTES, 1, "MB")
 
 

@@ -16,7 +16,7 @@ class Analyser:
         glossary = {key: vocabulary.concepts(meanings) for key, meanings in phrases.items()}
         self._look_up = vocabulary.with_prefixes({k: v for k, v in glossary.items() if v}).get
         # Upstream repeats itself: most clauses have been seen before.
-        self._clause_terms = functools.cache(self._read_clause)
+        self._clause_terms = functools.lru_cache(1 << 16)(self._read_clause)
 
     def terms(self, text: str) -> list[str]:
         terms: list[str] = []

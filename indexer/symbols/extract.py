@@ -1,4 +1,4 @@
-"""The part of indexing C++ that needs only the file itself, and so can run in another process."""
+"""The part of indexing C++ that needs only the file itself."""
 
 from __future__ import annotations
 
@@ -7,11 +7,8 @@ from typing import NamedTuple
 
 from opref.indexer.cpp.parser import parse
 from opref.indexer.cpp.records import Forward, ParsedFile, Reference
-from opref.indexer.files import SourceFile
-from opref.repos.sources import DEVKIT
+from opref.indexer.files import SourceFile, is_library_code
 
-PUBLIC_FOLDER = "include/"
-_LIBRARY_FOLDERS = (PUBLIC_FOLDER, "impl/")
 #: Statements that are short, but do not show how a name is used. They count as longer.
 _SAYS_LITTLE = re.compile(r"(?:using|return) [\w: =]+;|[\w ]+= *[\w:]+;")
 _HANDICAP = 200
@@ -26,11 +23,11 @@ class Extracted(NamedTuple):
 
     @property
     def in_library(self) -> bool:
-        return _in_library(self.source, self.path)
+        return is_library_code(self.source, self.path)
 
 
 def extract(file: SourceFile) -> Extracted:
-    parsed = parse(file.text, with_references=not _in_library(file.source, file.path))
+    parsed = parse(file.text, with_references=not is_library_code(file.source, file.path))
     lines = [line.strip() for line in file.text.split("\n")]
     shortest: dict[object, tuple[int, Reference]] = {}
     for each in parsed.references:
@@ -50,7 +47,3 @@ def _length(lines: list[str], use: Reference | Forward) -> int:
     statement = lines[use.first_line - 1 : use.last_line]
     is_telling = ";" in statement[-1] and not _SAYS_LITTLE.match(statement[0])
     return sum(map(len, statement)) + _HANDICAP * (not is_telling)
-
-
-def _in_library(source: str, path: str) -> bool:
-    return source == DEVKIT.name and path.startswith(_LIBRARY_FOLDERS)

@@ -18,7 +18,7 @@ from opref.indexer.cpp.records import (
     ParsedFile,
     qualify,
 )
-from opref.indexer.symbols.extract import PUBLIC_FOLDER
+from opref.indexer.files import PUBLIC_FOLDER
 from opref.indexer.symbols.schema import TILING_NAMESPACE, Part
 
 #: Macros that only keep a header from being read twice, or from being included directly.

@@ -1,0 +1,113 @@
+"""Indexes the code in a second process, while the first indexes the pages.
+
+The two halves take about as long, and share nothing but the files. So the worker gets a copy of
+the catalogue that holds only those, and its tables are copied back.
+"""
+
+from __future__ import annotations
+
+import gc
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+
+from opref.indexer.files import CODE_SUFFIXES, SourceFile
+from opref.indexer.schema import UNJOURNALLED, unpack_text
+from opref.indexer.symbols.extract import extract
+from opref.indexer.symbols.tables import add_symbols
+from opref.repos.sources import is_library
+
+#: Fewer files than this are parsed before a worker would have started.
+_FEWEST_FILES = 200
+
+
+@contextmanager
+def indexing_code(db: sqlite3.Connection, file: Path) -> Iterator[Callable[[], None]]:
+    """`db` is open on `file`, and has its `files`. Gives the function that adds the symbols."""
+    if not is_worth_a_worker(len(_code_files(db))):
+        yield partial(_index, db)
+        return
+    db.commit()
+    copy = Path(shutil.copyfile(file, file.with_name("code.sqlite")))
+    worker = _start(copy)
+
+    def finish() -> None:
+        # Whatever stopped the worker is either gone, or is met again here and explained.
+        if worker and worker.wait() == 0:
+            _copy_new_tables(db, copy)
+        else:
+            _index(db)
+
+    try:
+        yield finish
+    finally:
+        if worker:
+            worker.kill()
+            worker.communicate()
+        copy.unlink()
+
+
+def is_worth_a_worker(files: int) -> bool:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return files >= _FEWEST_FILES and (len(affinity(0)) if affinity else os.cpu_count() or 1) > 1
+
+
+def _start(copy: Path) -> subprocess.Popen[bytes] | None:
+    # Without -P, a `signal.py` in the user's folder would stand in for Python's own.
+    command = [sys.executable, "-P", "-m", __name__, str(copy), str(gc.get_threshold()[0])]
+    quiet = subprocess.DEVNULL
+    try:
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet)
+    except OSError:
+        return None
+
+
+def _code_files(db: sqlite3.Connection) -> list[int]:
+    """An operator library is no evidence of what asc-devkit declares."""
+    rows = db.execute("SELECT id, source, path FROM files ORDER BY id")
+    suffixes = tuple(CODE_SUFFIXES)
+    return [n for n, source, path in rows if path.endswith(suffixes) and not is_library(source)]
+
+
+def _index(db: sqlite3.Connection) -> None:
+    def read(number: int) -> SourceFile:
+        query = "SELECT source, path, text FROM files WHERE id = ?"
+        source, path, packed = db.execute(query, (number,)).fetchone()
+        return SourceFile(source, path, unpack_text(packed))
+
+    add_symbols(db, (extract(read(number)) for number in _code_files(db)))
+
+
+def _copy_new_tables(db: sqlite3.Connection, copy: Path) -> None:
+    db.commit()
+    db.execute("ATTACH ? AS worker", (os.fsencode(copy),))
+    query = """SELECT type, name, sql FROM worker.sqlite_master
+        WHERE sql NOT NULL AND name NOT IN (SELECT name FROM main.sqlite_master) ORDER BY rowid"""
+    for kind, name, statement in db.execute(query).fetchall():
+        db.execute(statement)
+        if kind == "table":
+            db.execute(f"INSERT INTO main.{name} SELECT * FROM worker.{name}")
+    db.commit()
+    db.execute("DETACH worker")
+
+
+def _end_with_parent() -> None:
+    """The parent holds the other end of standard input, however it ends."""
+    os.read(0, 1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    gc.set_threshold(int(sys.argv[2]))
+    with closing(sqlite3.connect(sys.argv[1])) as own:
+        own.executescript(UNJOURNALLED)
+        _index(own)
+        own.commit()
