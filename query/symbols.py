@@ -72,6 +72,7 @@ class Symbols:
         self._files: dict[int, CodeFile] = {}
         self._lines: dict[int, list[str]] = {}
         self._tables: dict[tuple[str, str], list[Declaration]] = {}
+        self._scopes: dict[str, bool] = {}
         self._lookups: dict[str | None, Lookup] = {}
 
     def has_headers(self) -> bool:
@@ -97,7 +98,8 @@ class Symbols:
                 " WHERE scope = ? AND name = ? AND part != 'internal'"
                 " ORDER BY s.rowid"
             )
-            self._tables[scope, name] = list(map(from_row, self._db.execute(query, (scope, name))))
+            rows = self._db.execute(query, (scope, name)) if self._has_scope(scope) else ()
+            self._tables[scope, name] = list(map(from_row, rows))
         found = self._tables[scope, name]
         return [each for each in found if each.guard.allows(chip)] if chip else found
 
@@ -307,6 +309,13 @@ class Symbols:
     @cached_property
     def _callees(self) -> set[str]:
         return {callee for (callee,) in self._db.execute("SELECT DISTINCT callee FROM forwards")}
+
+    def _has_scope(self, scope: str) -> bool:
+        """Most names that a check looks up are in scopes of the project's own."""
+        if scope not in self._scopes:
+            query = "SELECT 1 FROM symbols WHERE scope = ? LIMIT 1"
+            self._scopes[scope] = self._db.execute(query, (scope,)).fetchone() is not None
+        return self._scopes[scope]
 
     def _uses(self, name: str, chip: str | None) -> list[_Use]:
         rows = self._db.execute(

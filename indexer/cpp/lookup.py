@@ -144,16 +144,16 @@ class Lookup:
     ) -> list[_Item]:
         """Remembers an answer. A question that leads back to itself gets `circular` there."""
         known: dict[tuple[object, ...], list[_Item]] = self._known  # type: ignore[assignment]
-        if key not in known:
+        if (answer := known.get(key)) is None:
             if self._depth >= _MAX_DEPTH:
                 return circular
             known[key] = circular
             self._depth += 1
             try:
-                known[key] = compute()
+                answer = known[key] = compute()
             finally:
                 self._depth -= 1
-        return known[key]
+        return answer
 
     def _dependent(self, scope: str) -> list[str]:
         """The template parameters of a scope and of those around it."""
@@ -217,9 +217,10 @@ class Lookup:
 
     def _unqualified(self, name: str, scope: str, usings: tuple[str, ...]) -> list[Declaration]:
         for level, namespaces in self._levels(scope, usings):
-            own = (each for opened in namespaces for each in self._own(opened, name))
-            if found := list(own) if namespaces else self.members(level, name):
-                return _unique(found)
+            holding = [each for each in namespaces if self.table(each, name)]
+            own = [each for opened in holding for each in self._own(opened, name)]
+            if found := _unique(own) if namespaces else self.members(level, name):
+                return found
         return []
 
     def _levels(self, scope: str, usings: tuple[str, ...]) -> list[tuple[str, list[str]]]:
@@ -246,7 +247,7 @@ class Lookup:
                 levels.append((level, inside))
             return levels
 
-        return self._once(("levels", scope, usings), compute, [(n, [n]) for n in _outward(scope)])
+        return self._once(("levels", scope, usings), compute, _plain_levels(scope))
 
     def _enclosing(self, scope: str) -> list[str]:
         if not scope or self.definitions(scope):
@@ -288,5 +289,12 @@ def _outward(scope: str) -> list[str]:
     return levels[::-1]
 
 
+@lru_cache(maxsize=1024)
+def _plain_levels(scope: str) -> list[tuple[str, list[str]]]:
+    return [(level, [level]) for level in _outward(scope)]
+
+
 def _unique(items: Iterable[_Item]) -> list[_Item]:
-    return list(dict.fromkeys(items))
+    found = list(items)
+    # Hashing a declaration takes long, and most names have only one.
+    return list(dict.fromkeys(found)) if len(found) > 1 else found
