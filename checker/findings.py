@@ -126,12 +126,15 @@ class Report:
     #: The chips that some file was checked for.
     chips: set[str] = field(default_factory=set)
     notices: list[str] = field(default_factory=list)
+    #: False when some text was past a limit.
+    is_whole: bool = True
 
     def count(self, severity: Severity) -> int:
         return sum(finding.severity is severity for finding in self.findings)
 
     def fails(self, *, strict: bool = False) -> bool:
-        return bool(self.count(Severity.ERROR) or (strict and self.count(Severity.WARNING)))
+        is_doubtful = self.count(Severity.WARNING) or not self.is_whole
+        return bool(self.count(Severity.ERROR) or (strict and is_doubtful))
 
 
 class Judged(NamedTuple):

@@ -13,7 +13,7 @@ from typing import TypeVar, cast
 from opref.checker.findings import Evidence
 from opref.indexer.api.model import ApiPage
 from opref.indexer.cpp.records import ALL_CHIPS, MACROS, UNKNOWN, Declaration, Kind
-from opref.indexer.schema import FORMAT, unpack_text
+from opref.indexer.schema import READABLE_FORMATS, unpack_text
 from opref.indexer.symbols.schema import Part
 from opref.query.index import Index
 from opref.query.symbols import Symbols
@@ -75,7 +75,7 @@ class Library:
             self._others = []
             synced = self.index.store.generations() if self.is_stored else []
             for each in synced:
-                if each.cann != self.cann and each.format == FORMAT and not each.project:
+                if each.cann != self.cann and each.format in READABLE_FORMATS and not each.project:
                     with suppress(sqlite3.DatabaseError):
                         other = Library(Index(each, self.index.settings))
                         self._others.append(other)

@@ -118,6 +118,7 @@ class _Run:
         comments = Comments(lines)
         self.report.notices += notices(name, excess)
         for _ in excess:
+            self.report.is_whole = False
             self.report.summary.count(Outcome.UNCHECKED)
         self.report.notices += [f"{name}:{line}: {said}" for line, said in comments.faults]
         self.report.files.append(name)

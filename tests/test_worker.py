@@ -1,5 +1,6 @@
 """Indexing the code in a second process: the same index, and nothing left behind."""
 
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -29,7 +30,11 @@ time.sleep(600)
 
 def built(folder):
     folder.mkdir()
-    IndexBuilder()([Checkout(r.name, r) for r in sorted(REFERENCE.iterdir())], folder, SILENT)
+    devkit = folder.with_name("asc-devkit")
+    shutil.copytree(REFERENCE / devkit.name, devkit, dirs_exist_ok=True)
+    (devkit / "include/deep.h").write_text("namespace a {" * 99 + "}" * 99)
+    roots = devkit, REFERENCE / "cann-samples"
+    IndexBuilder()([Checkout(root.name, root) for root in roots], folder, SILENT)
     with closing(sqlite3.connect(folder / "catalogue.sqlite")) as db:
         return sorted(entry.name for entry in folder.iterdir()), sorted(db.iterdump())
 
@@ -38,6 +43,7 @@ def built(folder):
 def alone(tmp_path, monkeypatch):
     """The index that one process builds. Later ones get a worker."""
     index = built(tmp_path / "alone")
+    assert any("deep.h','read in part" in row for row in index[1])
     monkeypatch.setattr(worker, "is_worth_a_worker", lambda files: True)
     return index
 

@@ -7,6 +7,8 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache, cached_property
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from opref.checker.library import Library
@@ -160,7 +162,7 @@ class Project:
     def _find_includers(self, path: str) -> list[str]:
         """The nearest first."""
         found = self._includers_by_target(posixpath.basename(path)).get(path, ())
-        return sorted(found, key=lambda each: (-len(posixpath.commonprefix([each, path])), each))
+        return sorted(found, key=lambda each: (-_shared_start(each, path), each))
 
     def _roots(self, path: str) -> list[str]:
         """The files at the top of the nearest chains of includes that lead to a header."""
@@ -174,6 +176,10 @@ class Project:
                 roots += [] if above else [each]
                 pending += above[::-1]
         return roots
+
+
+def _shared_start(one: str, other: str) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))
 
 
 def _may_declare_apis(include: Include) -> bool:

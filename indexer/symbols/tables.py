@@ -29,6 +29,9 @@ def add_symbols(db: sqlite3.Connection, files: Iterable[Extracted]) -> None:
     own: dict[str, Extracted] = {}
     samples: defaultdict[str, dict[str, Extracted]] = defaultdict(dict)
     for file in files:
+        for line, what in file.parsed.excess:
+            why = f"read in part: the text at line {line} {what}"
+            db.execute("INSERT INTO problems VALUES (?, ?, ?)", (file.source, file.path, why))
         (own if file.in_library else samples[file.source])[file.path] = file
     library = Library(
         {path: file.parsed for path, file in own.items()},

@@ -41,7 +41,7 @@ def indexing_code(db: sqlite3.Connection, file: Path) -> Iterator[Callable[[], N
     def finish() -> None:
         # Whatever stopped the worker is either gone, or is met again here and explained.
         if worker and worker.wait() == 0:
-            _copy_new_tables(db, copy)
+            _copy_back(db, copy)
         else:
             _index(db)
 
@@ -85,9 +85,10 @@ def _index(db: sqlite3.Connection) -> None:
     add_symbols(db, (extract(read(number)) for number in _code_files(db)))
 
 
-def _copy_new_tables(db: sqlite3.Connection, copy: Path) -> None:
+def _copy_back(db: sqlite3.Connection, copy: Path) -> None:
     db.commit()
     db.execute("ATTACH ? AS worker", (os.fsencode(copy),))
+    db.execute("INSERT INTO main.problems SELECT * FROM worker.problems")
     query = """SELECT type, name, sql FROM worker.sqlite_master
         WHERE sql NOT NULL AND name NOT IN (SELECT name FROM main.sqlite_master) ORDER BY rowid"""
     for kind, name, statement in db.execute(query).fetchall():

@@ -145,3 +145,8 @@ def test_a_file_whose_time_is_up_is_not_called_clean(opref, monkeypatch, argumen
     answer = opref(*arguments, "--json").json
     assert any("was not reached within" in each for each in answer["notices"])
     assert answer["summary"]["unchecked"] == 1
+
+
+def test_only_strict_fails_for_text_that_was_not_checked(opref):
+    write_tree(Path.cwd(), {"k.cpp": kernel(FAULT * 500)})
+    assert [opref("check", "k.cpp", *flag).status for flag in ([], ["--strict"])] == [0, 1]
