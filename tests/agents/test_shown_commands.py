@@ -1,4 +1,4 @@
-"""Runs every command that the skills, the READMEs and the agents' manual show."""
+"""Runs every command that the skills, the READMEs and the manual's first pages show."""
 
 import re
 import shlex
@@ -12,7 +12,8 @@ from support.libraries import CURRENT
 from support.material import ROOT, VERSIONS
 
 SKILLS = sorted(ROOT.glob("skills/*/SKILL.md"))
-PAGES = [*SKILLS, *sorted(ROOT.glob("README*.md")), ROOT / "docs/agents.md"]
+MANUAL = ("agents.md", "getting-started.md")
+PAGES = [*SKILLS, *sorted(ROOT.glob("README*.md")), *(ROOT / "docs" / name for name in MANUAL)]
 #: `opref` where a shell would take it for a command, with any path and variables before it.
 _COMMAND = re.compile(r"(?:^|&&|[;|(])\s*(?:\$ )?(?:\w+=\S+ )*(?:\S*/)?opref (?=[a-z-])")
 _KERNEL = '#include "kernel_operator.h"\nvoid f() { AscendC::TPipe pipe; }\n'
