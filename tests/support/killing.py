@@ -13,7 +13,6 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import contextmanager, redirect_stdout
-from pathlib import Path
 from shlex import quote
 from typing import NamedTuple
 
@@ -27,6 +26,7 @@ from support.git import git, write_files
 
 #: Only so that a process that hangs fails the test.
 PATIENCE = 120
+_GIT_PHASES = ("fetch", "checkout")
 _FILE_EVENTS = ("open", "os.mkdir", "os.remove", "os.rename", "os.rmdir")
 
 
@@ -68,6 +68,8 @@ class Trap:
         self.folder = write_files(folder, {"calls": "{}"})
         #: Exists while something is held. Removing it lets a held git go on.
         self.held = folder / "held"
+        #: The process number of the held git. It may be held before its sync has written this.
+        self._git = folder / "git"
         self.process = self.moment = None
 
     def calibrate(self, *arguments):
@@ -79,10 +81,13 @@ class Trap:
     @contextmanager
     def holding(self, moment, *arguments):
         self.moment = moment
+        self._git.unlink(missing_ok=True)
         try:
             with forked(self._sync, moment, arguments) as self.process:
                 wait_for(lambda: self.held.exists() or not self.process.is_alive())
                 assert self.process.is_alive(), f"the sync ended before {moment}"
+                if moment.phase in _GIT_PHASES:
+                    wait_for(self._git.exists)
                 yield
         finally:
             self.release()
@@ -94,15 +99,15 @@ class Trap:
 
     def kill_git(self):
         """Git has a session of its own, so it dies too only if the machine or container stops."""
-        if self.moment.phase in ("fetch", "checkout"):
-            os.killpg(int((self.folder / "git").read_text()), signal.SIGKILL)
+        if self.moment.phase in _GIT_PHASES:
+            os.killpg(int(self._git.read_text()), signal.SIGKILL)
 
     def release(self):
         self.held.unlink(missing_ok=True)
 
     def _sync(self, moment, arguments):
         calls = Counter()
-        if moment and moment.phase in ("fetch", "checkout"):
+        if moment and moment.phase in _GIT_PHASES:
             self._hold_git(moment)
         else:
             self._hold_python(moment, calls)
@@ -126,7 +131,14 @@ class Trap:
         for key, value in settings.items():
             git(self.folder, "config", "--file", config, key, value)
         os.environ["GIT_CONFIG_GLOBAL"] = str(config)
-        _after(Git, "_start", lambda started: Path(self.folder, "git").write_text(str(started.pid)))
+
+        def note(started):
+            if moment.phase in started.args:
+                draft = self._git.with_suffix(".new")
+                draft.write_text(str(started.pid))
+                draft.rename(self._git)
+
+        _after(Git, "_start", note)
 
     def _hold_python(self, moment, calls):
         """A step is a call while indexing, and otherwise an operation on a file."""
