@@ -24,6 +24,7 @@ _TOKEN = re.compile(
     re.A,
 )
 _ATTRIBUTE = re.compile(r"__\w+__|decltype|alignas|sizeof|__attribute|__declspec")
+_STANDARD_ATTRIBUTE = re.compile(r"\[\[[^\[\]]*+\]\]")
 _KEYWORDS = frozenset("if for while switch return static_assert void do".split())
 _BODY = re.compile(r"\s*\{")
 _TRAILER = re.compile(r"[^\n;{}]*(?:\n\s*(?:->|:(?!:))[^\n;{}]*)?")
@@ -110,6 +111,8 @@ class _Scanner:
             token, place = match[0], match.end()
             if token == "<" or (token == "(" and words and _ATTRIBUTE.fullmatch(words[-1])):
                 place = bracket_end(text, match.start())
+            elif attribute := _STANDARD_ATTRIBUTE.match(text, match.start()):
+                place = attribute.end()
             elif token == "(" and words:
                 return self._call(words, start, head, match.start())
             elif token == "{":

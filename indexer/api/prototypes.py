@@ -39,7 +39,8 @@ def read_prototypes(
     for sample in _samples(blocks):
         code = scopes.plain(sample.block.text)
         masks = _line_masks(sample.block)
-        for declaration in find_declarations(code) or _usages(code, title):
+        declared = find_declarations(code) or _template(code, title) or _usages(code, title)
+        for declaration in declared:
             row = code.count("\n", 0, declaration.offset)
             words = [*sample.labels, declaration.comment]
             support = _group_support(groups, " ".join(words))
@@ -106,6 +107,15 @@ def _line_masks(block: Block) -> list[int]:
         masks.append(next((scope for scope, run in runs if run.strip()), mask))
         mask = runs[-1][0]
     return masks
+
+
+def _template(code: str, title: str) -> list[Declaration]:
+    """A page on the parameters of a class template may show no more than its head."""
+    name = re.fullmatch(r"([A-Za-z_]\w*)\s*模板参数", title, re.A)
+    head = " ".join(code.split())
+    if name and head.startswith("template") and head.endswith(">"):
+        return [Declaration(name[1], "type", head, code.index("template"), "", "", "")]
+    return []
 
 
 def _usages(code: str, title: str) -> list[Declaration]:

@@ -27,6 +27,7 @@ from support.pages import A2, code, page, read_page, read_pages, signature
         ("GET_SHAPE(data, arg)", ["GET_SHAPE"]),
         ("Tensor operator[](uint32_t at) const", ["operator[]"]),
         ("class Wheel {\npublic:\n  Wheel();\n  void Spin();\n};", ["Wheel", "Wheel", "Spin"]),
+        ('[[deprecated("Spin() is "\n  "old")]]\nvoid Spin(int a[2]);', ["Spin"]),
         ("enum class Way { UP = Bit(1), DOWN };", ["Way"]),
         ("inline void Spin(int a\ninline void Stop(int a)", ["Spin", "Stop"]),
     ],
@@ -37,6 +38,13 @@ def test_shapes_of_prototypes(text, names):
 
 def test_the_name_comes_from_the_prototype_and_not_the_title():
     assert read_page(page("基础旋转", prototypes=signature("Spin"))).names == ["Spin"]
+
+
+def test_a_bare_template_head_declares_the_class_whose_parameters_the_page_lists():
+    head = code("template <class RIM, class HUB = Hub<RIM>, SPOKES_OF(Wire)>")
+    (wheel,) = read_page(page("Wheel模板参数", prototypes=head)).prototypes
+    assert (wheel.name, wheel.kind, wheel.support["a2"]) == ("Wheel", "type", "yes")
+    assert read_page(page("Wheel使用说明", prototypes=head)).names == []
 
 
 def test_a_function_that_an_example_defines_is_not_declared():
