@@ -121,11 +121,11 @@ class Comparison:
             return Change(ChangeKind.REMOVED, old.qualified_name, why, evidence)
         if now and not old.pages and self.old.lacks(old):
             return Change(ChangeKind.ADDED, new.qualified_name, "", self.new.evidence(new))
-        if old.pages and not self.new.is_described(new.name):
+        if old.pages and not (self.new.is_described(new.name) or self.new.shares_page(new)):
             why = f"still {now}" if now else "whether it still exists is unknown"
             evidence = [*self.old.evidence(old), *self.new.evidence(new)]
             return Change(ChangeKind.UNDOCUMENTED, old.qualified_name, why, evidence)
-        if new.pages and not self.old.is_described(old.name):
+        if new.pages and not (self.old.is_described(old.name) or self.old.shares_page(old)):
             why = f"it was already {was}" if was else "whether it existed before is unknown"
             return Change(ChangeKind.DOCUMENTED, new.qualified_name, why, self.new.evidence(new))
         return None
@@ -168,7 +168,9 @@ class Comparison:
 
     def matches(self, old: Api, new: Api) -> list[Match]:
         before, after = self._forms(old, new)
-        return [best_match(each, after) for each in before] if after else []
+        # A macro that hands on whatever it gets says nothing about its parameters.
+        told = [each for each in before if [p.name for p in each.parameters] != ["__VA_ARGS__"]]
+        return [best_match(each, after) for each in told] if after else []
 
     def _forms(self, old: Api, new: Api) -> tuple[list[Form], list[Form]]:
         """The headers' where both have them, so that a mended page is not a change."""
@@ -193,6 +195,7 @@ class Comparison:
         taken = [each.new.types for each in matches] + [each.types for each in known]
         is_offered = bool(matches) and bool(new.pages or not old.pages)
         added = [each for each in fresh if is_offered and each.types not in taken]
+        added = self._on_chip(added, old, new)
         rows = [r for r in self.rows.get(old.name, ()) if r.new == old.name and r.is_between]
         if not (changed or added or (rows and matches)):
             return None
@@ -205,6 +208,21 @@ class Comparison:
             dangerous=any(each.reordered for each in changed),
             matches=changed,
         )
+
+    def _on_chip(self, added: list[Form], old: Api, new: Api) -> list[Form]:
+        """A header may show an overload to more chips than before, with no body for them."""
+        if not (self.chip and added):
+            return added
+        if {each.support.get(self.chip) for each in new.prototypes} == {"no"}:
+            return []
+
+        def shown(*answers: str) -> set[tuple[str, ...]]:
+            said = (each for each in new.prototypes if each.support.get(self.chip or "") in answers)
+            return {each.types for each in documented_forms(said, self.new.unalias)}
+
+        doubtful = shown("no") | {each.types for each in self.old.forms(old, None, public=False)}
+        doubtful -= shown("yes", "partial")
+        return [each for each in added if each.types not in doubtful]
 
     def _deprecation(self, old: Api, new: Api) -> Change | None:
         def entries(api: Api) -> list[Deprecation]:

@@ -69,7 +69,7 @@ def _history(comparison: Comparison, old: Api, new: Api) -> ApiHistory:
 
 def _state(side: Surface, api: Api) -> str:
     standing = side.standing(api)
-    if api.pages:
+    if api.pages or side.shares_page(api):
         return f"documented, and {standing}" if standing else "documented"
     if standing:
         return f"no page, but {standing}"

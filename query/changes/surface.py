@@ -97,6 +97,12 @@ class Surface:
         rows = rows_named(self.index, name)
         return any(row.name == name and row.role not in (VARIANT, "link list") for row in rows)
 
+    def shares_page(self, api: Api) -> bool:
+        """Whether it is also known in another namespace, and has its page there."""
+        own = {each for each in self.declarations(api.scope, api.name) if each.scope != MACROS}
+        others = (self.declarations(each.scope, each.name) for each in self.documented(api.name))
+        return any(own.intersection(each) for each in others)
+
     def part(self, declaration: Declaration) -> Part:
         return self.symbols.file(declaration.file).part
 

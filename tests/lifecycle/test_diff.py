@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from opref.indexer.api.model import Prototype
 from opref.query.changes.forms import best_match, documented_forms
+from support.pages import BOTH, ONLY_950, ROOT, code, page
+from support.prototypes import sync_tree
 
 
 def by_kind(answer):
@@ -79,6 +81,37 @@ def test_the_text_opens_with_the_dangers_and_keeps_to_the_budget(opref, versions
 def test_a_chip_narrows_it(opref, versions):
     found = by_kind(opref("diff", "9.0.0", "9.1.0", "--chip", "950", "--json").json)
     assert found.keys().isdisjoint({"chips", "types"})
+
+
+def synced_pair(tmp_path, old, new):
+    for version, (pages, header) in (("9.0.0", old), ("9.1.0", new)):
+        files = {f"{ROOT}{name}.md": text for name, text in pages.items()}
+        sync_tree(tmp_path / "store", version, {**files, "include/kernel_operator.h": header})
+
+
+@pytest.mark.parametrize(("support", "is_new"), [(ONLY_950, False), (None, False), (BOTH, True)])
+def test_a_dropped_guard_gives_a_chip_an_overload_only_if_the_page_agrees(
+    opref, tmp_path, support, is_new
+):
+    short, long = "void Spin(int a);", "void Spin(int a, int turns);"
+    pages = {"a": page("Spin", prototypes=code(short))}
+    guarded = f"{short}\n#if __NPU_ARCH__ == 3510\n{long}\n#endif\n"
+    more = {"b": page("Spin", prototypes=code(long), support=support)}
+    synced_pair(tmp_path, (pages, guarded), (pages | more, f"{short}\n{long}\n"))
+    out = opref("diff", "9.0.0", "9.1.0", "Spin", "--chip", "a2").out
+    assert ("new overload `Spin(int a, int turns)`" in out) == is_new, out
+
+
+def test_a_function_of_two_namespaces_needs_but_one_page(opref, tmp_path):
+    plain = "void say(int a);"
+    inner = {"a": page("say", prototypes=code(f"namespace AscendC {{ {plain} }}"))}
+    outer = {"SIMT-API/b": page("say", prototypes=code(plain))}
+    old = f"namespace AscendC {{ {plain} }}\n#if __NPU_ARCH__ == 3510\n{plain}\n"
+    old += "#else\n#define say(...) 0\n#endif\n"
+    new = f"{plain} namespace AscendC {{ using ::say; }}"
+    synced_pair(tmp_path, (inner | outer, old), (inner, new))
+    answer = opref("diff", "9.0.0", "9.1.0", "say", "--chip", "a2", "--json").json
+    assert (len(answer["names"][0]["apis"]), answer["changes"]) == (2, [])
 
 
 @pytest.mark.parametrize(
