@@ -12,7 +12,7 @@ from opref.repos.chips import parse_chip
 from opref.repos.errors import InputError
 
 _SENTENCE_END = re.compile(r"[。；！？]|[.;!?](?=\s|$)|<br\s*/?>")
-_CLAUSE_END = re.compile(r"[，,：]|:(?<!::)(?!:)|[—–]| - ")
+_CLAUSE_END = re.compile(r"[，,：]|:(?<!::)(?!:)|[—–]| - |\bbecause\b|因为")
 
 
 def _cues(*patterns: str) -> re.Pattern[str]:
@@ -56,6 +56,12 @@ _INSTEAD = _cues(
     "改用 改为 改成 换成 换用 转而 而是 因此 所以 替换为",
     r"\b(?:so|therefore|hence|instead,?)(?:_we)?_(?:use|call)",
 )
+#: The name that follows is the means, whatever the sentence avoids or removes with it.
+_MEANS = re.compile(
+    r"(?:\bwe\s+(?:use|call)|\b(?:is|are)\s+(?!un|rejected)[a-z]+ed\s+(?:by|with|using|via)"
+    r"|为了?避免[^，,`]{1,12}(?<![不勿别免止])(?:使用|调用|采用))[\s`*]*$",
+    re.IGNORECASE,
+)
 _REFUSAL = _cues(
     r"^\W*(?:no\b|not\b|n/a|fail|否|无|不[可支存用通采适]|未通过|失败|弃|[×x]\W*$)", _CROSS
 )
@@ -86,7 +92,7 @@ def sentence_around(text: str, start: int, end: int) -> tuple[str, str]:
 
 def is_denied(before: str, after: str) -> bool:
     """Whether the sentence says that the name between the two parts is not to be had or used."""
-    before = _INSTEAD.split(before)[-1]
+    before = "" if _MEANS.search(before) else _INSTEAD.split(before)[-1]
     if _UNAVAILABLE.search(before) or _UNAVAILABLE.search(after):
         return True
     # A list of names goes on past its commas.
