@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Container
 from typing import NamedTuple
 
 from opref.repos.errors import InputError
@@ -84,3 +85,7 @@ def _candidates(text: str) -> list[str]:
     if sharing := [chip.id for chip in CHIPS.values() if code in (str(chip.arch), chip.mode)]:
         return sharing
     return next(([chip.id] for chip in CHIPS.values() if re.fullmatch(chip.spellings, name)), [])
+
+
+def listed_chips(chips: Container[str]) -> str:
+    return ", ".join(chip for chip in CHIPS if chip in chips)

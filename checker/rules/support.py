@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Iterator
 from itertools import product
 
 from opref.checker.findings import Judgement, Outcome, Problem
+from opref.checker.rules.operands import operand_types
 from opref.checker.rules.pages import Pages
 from opref.checker.rules.sites import Site
 from opref.indexer.api.model import ApiPage
-from opref.indexer.cpp.lookup import Type
-from opref.indexer.cpp.records import Declaration, Kind
-from opref.indexer.dtypes import parse_dtype
+from opref.indexer.cpp.records import Declaration
 from opref.query.synonyms import api_synonyms
 from opref.query.verdicts import dtypes_of, support_of
 from opref.repos.checking import Rule
-from opref.repos.chips import CHIPS
-from opref.repos.errors import InputError
+from opref.repos.chips import listed_chips
 
 
 def chip_problem(site: Site, declarations: list[Declaration], pages: Pages) -> Judgement | None:
@@ -50,9 +45,9 @@ def chip_problem(site: Site, declarations: list[Declaration], pages: Pages) -> J
         evidence = library.evidence(declarations, 1)
     else:
         return None
-    message = f"`{declarations[0].qualified_name}` is not supported on {_listed(site.chips)}"
+    message = f"`{declarations[0].qualified_name}` is not supported on {listed_chips(site.chips)}"
     if having:
-        message += f", only on {_listed(having)}"
+        message += f", only on {listed_chips(having)}"
     return Problem(Rule.UNSUPPORTED_CHIP, message, _alternatives(site, declarations), evidence)
 
 
@@ -60,7 +55,7 @@ def dtype_problem(site: Site, overloads: list[Declaration], pages: Pages) -> Pro
     if not site.targets or not site.chips or not pages.certain or not overloads:
         return None
     name, chip = site.name, min(site.chips)
-    for dtype in site.dtypes or _operand_types(site, overloads):
+    for dtype in site.dtypes or operand_types(site, overloads):
         # The pages seldom list bool, which shipping code moves as the byte that it is.
         forms = [dtype, "uint8_t"] if dtype == "bool" else [dtype]
         cases = product(pages.possible, site.chips, forms)
@@ -78,7 +73,7 @@ def dtype_problem(site: Site, overloads: list[Declaration], pages: Pages) -> Pro
 def _refusal(site: Site, function: Declaration, pages: list[ApiPage], dtype: str) -> Problem:
     name, chip = site.name, min(site.chips)
     taken = dict.fromkeys(each for page in pages for each in dtypes_of(page, name).get(chip, ()))
-    message = f"`{function.qualified_name}` does not take {dtype} on {_listed(site.chips)}"
+    message = f"`{function.qualified_name}` does not take {dtype} on {listed_chips(site.chips)}"
     evidence = (
         site.library.cite(p.path, site.library.verdict(p, name, chip, dtype).line)
         for p in pages[:3]
@@ -86,43 +81,6 @@ def _refusal(site: Site, function: Declaration, pages: list[ApiPage], dtype: str
     return Problem(
         Rule.UNSUPPORTED_DTYPE, f"{message}, only {', '.join(taken)}", (), tuple(evidence)
     )
-
-
-def _operand_types(site: Site, overloads: list[Declaration]) -> list[str]:
-    """The types of the main operands, whichever overload is meant. Masks and buffers are not."""
-    if site.count is None or not site.is_call or not site.library.is_free(overloads[0]):
-        return []
-    given = [_element_type(types) for types in site.argument_types]
-    declared = [each for each in overloads if site.library.is_public(each)] or overloads
-    found = [set(_main_types(each, given)) for each in declared if each.kind is Kind.FUNCTION]
-    return sorted(set.intersection(*found)) if found else []
-
-
-def _main_types(overload: Declaration, given: list[str | None]) -> Iterator[str]:
-    """Those of the template parameter that most operands share, or the one type of all pointers."""
-    listed = list(zip(overload.parameters or (), given, strict=False))
-    names = {each.name for each in overload.template_parameters}
-    bound = [(set(re.findall(r"\w+", each.type)) & names, dtype) for each, dtype in listed]
-    counts = Counter(name for used, _ in bound for name in used)
-    groups = [
-        {dtype for used, dtype in bound if name in used and dtype}
-        for name, count in counts.items()
-        if count == max(counts.values()) and any(name in used for used, _ in bound[:2])
-    ]
-    if not names:
-        groups = [{dtype or "" for each, dtype in listed if each.type.endswith("*")}]
-    yield from (dtype for group in groups if len(group) == 1 for dtype in group if dtype)
-
-
-def _element_type(types: list[Type]) -> str | None:
-    if len(types) != 1:
-        return None
-    (only,) = types
-    is_tensor = only.kind is Kind.CLASS and only.arguments and not only.pointers
-    try:
-        return parse_dtype(only.arguments[0] if is_tensor else only.name * (only.pointers == 1))
-    except InputError:
-        return None
 
 
 def _alternatives(site: Site, declarations: list[Declaration]) -> tuple[str, ...]:
@@ -138,7 +96,3 @@ def _alternatives(site: Site, declarations: list[Declaration]) -> tuple[str, ...
             if any(each.name == name and each.scope == scope for each in page.prototypes)
         )
     )[:3]
-
-
-def _listed(chips: frozenset[str] | set[str]) -> str:
-    return ", ".join(chip for chip in CHIPS if chip in chips)
