@@ -25,9 +25,11 @@ def run_with_typer(invocation: Invocation) -> None:
         raise KeyboardInterrupt from None
     except typer.TyperException as error:
         command = f"opref {first}" if first in COMMANDS else "opref"
-        raise InputError(
-            "usage", scrub(error.format_message()), f"See `{command} --help`."
-        ) from None
+        message, hint = scrub(error.format_message()), f"See `{command} --help`."
+        # It is the key in opref.yaml, but as an option it is opref's own version.
+        if getattr(error, "option_name", None) == "--version":
+            message, hint = f"{command} has no --version", f"--cann chooses a CANN version. {hint}"
+        raise InputError("usage", message, hint) from None
     if isinstance(status, int):
         invocation.status = status
 

@@ -168,7 +168,7 @@ def _index_project(store: Store, target: Target, mend: Callable[[str], Generatio
         "no-index",
         f"CANN {target.cann} (from {target.reason}) is not synced",
         f"Run `opref sync --cann {target.cann}`."
-        + (f" Or choose a synced version with --cann: {synced}." if synced else ""),
+        + (f" Or ask about a version that is synced: {synced}." if synced else ""),
     )
     if not target.origins:
         raise missing

@@ -41,7 +41,12 @@ class Gatherer:
         if not is_url(origin) and not Path(origin).exists():
             raise _gone(source, origin)
         self.progress.step(f"Checking {source.name}")
-        tip = find_tip(source, origin, self.target, self.settings, self.scratch)
+        try:
+            tip = find_tip(source, origin, self.target, self.settings, self.scratch)
+        except SetupError as error:
+            if origin != source.url or not (mirror := self._known_mirror(source)):
+                raise
+            raise SetupError(error.code, error.message, f"{mirror} {error.hint}") from None
         root = clones.clone_path(self.store, source, origin, self.target.cann)
         before, commit = clones.held(root), tip.commit
         if force or not before or before.commit != commit or not clones.is_settled(root):
@@ -98,6 +103,14 @@ class Gatherer:
                     self._reset(root, before)
                 elif discard_new and root not in in_use:
                     remove(root)
+
+    def _known_mirror(self, source: Source) -> str:
+        """A sentence on where another version has the source from, as `--from` holds for one."""
+        for each in self.store.generations():
+            state = each.sources.get(source.name)
+            if state and state.kind == "clone" and state.origin != source.url and not each.project:
+                return f"CANN {each.cann} has it `--from {source.name}={state.origin}`."
+        return ""
 
     def _reset(self, root: Path, state: Held) -> None:
         clones.check_out(root, state.commit, self.progress)

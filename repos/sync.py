@@ -94,6 +94,8 @@ def sync(
                 generation = _build(gatherer, states, builder)
         except BaseException as error:
             gatherer.put_back(discard_new=isinstance(error, InputError))
+            if isinstance(error, KeyboardInterrupt):
+                progress.notice("Interrupted, so no index changed. Run the same command again.")
             raise
         if plan.remember is not None:
             write_record(plan.slot / ORIGINS, {"origins": plan.remember}, private=True)

@@ -6,6 +6,9 @@ from collections.abc import Iterable
 
 from opref.repos.errors import InputError
 
+#: Without a mark, a wide encoding shows in the zero bytes of the ASCII that a file starts with.
+_UNMARKED = {"x0x0": "utf-16-le", "0x0x": "utf-16-be", "x000": "utf-32-le", "000x": "utf-32-be"}
+
 
 def decode(data: bytes) -> str:
     """Text in UTF-8, UTF-16, UTF-32 or GBK, with `\\n` line ends and no byte-order mark."""
@@ -25,13 +28,8 @@ def _encodings(data: bytes) -> tuple[str, ...]:
         return ("utf-32",)
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         return ("utf-16",)
-    # Without a mark, UTF-16 shows in the zero bytes of its first two ASCII characters.
-    zeros = [byte == 0 for byte in data[:4]]
-    if zeros == [False, True, False, True]:
-        return ("utf-16-le",)
-    if zeros == [True, False, True, False]:
-        return ("utf-16-be",)
-    return ("utf-8", "gb18030")
+    zeros = "".join("x" if byte else "0" for byte in data[:4])
+    return (_UNMARKED[zeros],) if zeros in _UNMARKED else ("utf-8", "gb18030")
 
 
 def parse_switch(text: str) -> bool:

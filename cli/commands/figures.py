@@ -40,7 +40,10 @@ def figures(
         failed = [entry for entry in files if entry.state == "lfs-pointer"]
         if failed:
             reasons = "; ".join(list(dict.fromkeys(entry.reason for entry in failed))[:3])
-            index.notices.append(f"{len(failed)} of the figures were not downloaded: {reasons}")
+            index.notices.append(
+                f"{len(failed)} of the figures were not downloaded: {reasons}. "
+                "Try again with a network, or name a mirror's LFS endpoint in OPREF_LFS_URL."
+            )
         hidden = gallery.for_other_chips
         return Reply(
             lambda: {"figures": list(map(figure_json, files)), "for_other_chips": hidden},

@@ -14,6 +14,7 @@ from opref.cli.paging import Chunk
 from opref.cli.views.figures import figure_json
 from opref.indexer.dtypes import parse_dtype
 from opref.indexer.markdown.render import table_row
+from opref.indexer.markdown.scopes import shows
 from opref.query.api import excerpts
 from opref.query.figures import FigureFile, page_figures
 from opref.query.index import Index
@@ -77,9 +78,10 @@ def _separated(typed: str) -> list[str]:
     return [typed] if re.search(r"[<(（]", typed) else re.findall(r"[^,，、]+", typed) or [typed]
 
 
-def _figures(index: Index, found: Verification) -> list[FigureFile]:
+def _figures(index: Index, found: Verification, chip: str | None = None) -> list[FigureFile]:
     pages = dict.fromkeys(variant.page.path for variant in found.variants)
-    return [entry for page in pages for entry in page_figures(index, DEVKIT.name, page)]
+    every = (entry for page in pages for entry in page_figures(index, DEVKIT.name, page))
+    return [entry for entry in every if shows(entry.figure.chips, chip)]
 
 
 def _data(index: Index, found: Verification, chip: str | None) -> dict[str, Any]:
@@ -120,7 +122,7 @@ def _chunks(
             f"`{found.answer.typed}`",
             excerpts.purpose(page, context.chip) if page else found.purpose,
             "\n".join(_constraints(found, context.chip)) if found.verdict != "no" else "",
-            "\n".join(_evidence(index, found)),
+            "\n".join(_evidence(index, found, context.chip)),
             "\n".join(_conclusion(found, lang)),
         ]
         rows.append(table_row(cell or "-" for cell in cells))
@@ -129,7 +131,7 @@ def _chunks(
         typed = [found.answer.typed for found in usable]
         words = ["api", *typed, "--all-variants", *(["--dtype", dtype] if dtype else [])]
         lines = [f"To read the variants: `{context.suggest(*words)}`"]
-        for found in (found for found in usable if _figures(index, found)):
+        for found in (found for found in usable if _figures(index, found, context.chip)):
             lines.append(f"To open the figures: `{context.suggest('figures', found.answer.typed)}`")
         yield Chunk("\n".join(lines))
 
@@ -151,7 +153,7 @@ def _constraints(found: Verification, chip: str | None) -> Iterator[str]:
         yield f"({left_out} more on the page)"
 
 
-def _evidence(index: Index, found: Verification) -> Iterator[str]:
+def _evidence(index: Index, found: Verification, chip: str | None) -> Iterator[str]:
     source = found.evidence[0].source if found.evidence else DEVKIT.name
     commit = index.sources[source].commit
     yield (f"CANN {index.cann}" if source == DEVKIT.name else source) + (
@@ -161,7 +163,7 @@ def _evidence(index: Index, found: Verification) -> Iterator[str]:
     if (count := len(found.answer.variants)) > 1 and found.variants and found.verdict != "no":
         numbers = ", ".join(f"#{variant.number}" for variant in found.variants)
         yield f"Variants to read: {'all' if len(found.variants) == count else numbers} of {count}"
-    if found.verdict != "no" and (figures := _figures(index, found)):
+    if found.verdict != "no" and (figures := _figures(index, found, chip)):
         yield f"Figures to open: {len(figures)}"
 
 

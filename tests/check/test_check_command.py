@@ -85,7 +85,9 @@ def test_format_json_is_json_even_for_an_error(opref):
 
 
 @pytest.mark.parametrize("name", ["k.cpp", "d.md"])
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8-sig", "gbk", "utf-16", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
+)
 def test_every_encoding_gives_the_same_findings(check, name, encoding):
     text = kernel("/* 清零 */ AscendC::Dup(a);")
     expected = check({name: text.encode()})

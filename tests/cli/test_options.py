@@ -73,3 +73,8 @@ def test_a_mistake_does_not_repeat_a_token(opref):
         True,
         False,
     )
+
+
+def test_version_after_a_command_points_to_cann(opref):
+    result = opref("api", "Spin", "--version", "9.0.0")
+    assert (result.status, "--cann chooses" in result.err) == (2, True)

@@ -1,5 +1,8 @@
 import pytest
 
+from support.git import write_files
+from support.pages import ROOT, page
+
 pytestmark = pytest.mark.usefixtures("wheels")
 
 
@@ -69,3 +72,11 @@ def test_the_table_has_a_whole_row_for_each_name(opref):
 def test_a_name_without_a_page_leads_to_the_page_that_speaks_of_it(opref):
     found = verdict(opref, "Simt::Launch", "--chip", "950")
     assert found["advice"] == ["read docs/zh/api/基础API/Max.md"]
+
+
+def test_the_figures_to_open_are_those_of_the_chip(opref, tmp_path):
+    purpose = '![](a.png)\n\n<!-- npu="950" id1 -->\n![](b.png)\n<!-- end id1 -->'
+    tree = write_files(tmp_path / "tree", {ROOT + "Roll.md": page("Roll", purpose=purpose)})
+    opref("sync", "--from", f"asc-devkit={tree}")
+    assert "Figures to open: 1" in opref("verify", "Roll", "--chip", "a2").out
+    assert "Figures to open: 2" in opref("verify", "Roll", "--chip", "950").out

@@ -192,11 +192,21 @@ def test_an_unreachable_devkit_fails_the_sync_and_the_index_stays(devkit):
 def test_a_failed_build_puts_the_files_back(devkit):
     before = run_sync(devkit=devkit.url).generation
     devkit.commit({"api.md": None, "moved.md": "newer"})
+    progress = Recorder()
     with pytest.raises(KeyboardInterrupt):
-        run_sync(builder=CopyBuilder(failure=KeyboardInterrupt()))
+        run_sync(builder=CopyBuilder(failure=KeyboardInterrupt()), progress=progress)
+    assert progress.notices[-1].startswith("Interrupted, so no index changed")
     assert current() == before
     assert [file.name for file in root().glob("*.md")] == ["api.md"]
     assert run_sync().sources["asc-devkit"] == "updated"
+
+
+def test_a_version_that_cannot_be_fetched_names_the_mirror_of_another(devkit):
+    run_sync("master", devkit=devkit.url)
+    with pytest.raises(SetupError) as caught:
+        run_sync("9.0.0")
+    assert caught.value.code == "offline"
+    assert f"CANN master has it `--from asc-devkit={devkit.url}`" in caught.value.hint
 
 
 def test_edits_to_the_stores_clone_never_reach_an_index(devkit, samples):
