@@ -48,6 +48,8 @@ _FAMILIES = {"simt": 0.82, "c": 0.8, "tensor": 0.8, "aicpu": 0.8}
 _POINTING = 0.5
 _OUTDATED = 0.7
 _HELPER = 0.8
+#: A variant that fewer chips have than another is the special case, such as a rare copy path.
+_NARROWER = 0.8
 #: The host-side functions that size an API's buffers.
 HELPER_NAME = re.compile(r"Get\w+Tmp\w*Size|Get\w+TilingInfo")
 
@@ -140,8 +142,22 @@ def api_names(entry: Entry) -> list[str]:
     return [introduced[1]] if introduced else []
 
 
-def standing(entry: Entry) -> float:
-    """How likely the page is to be what someone wants, whatever the question."""
+def standings(entries: Sequence[Entry]) -> list[float]:
+    """How likely each page is to be what someone wants, whatever the question."""
+    found = list(map(_standing, entries))
+    breadths: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)
+    for number, entry in enumerate(entries):
+        if (page := entry.api) and page.kind == "api":
+            breadth = sum(value != "no" for value in page.support.values())
+            breadths[api_names(entry)[0], page.family][number] = breadth
+    for variants in breadths.values():
+        widest = max(variants.values())
+        for number, breadth in variants.items():
+            found[number] *= _NARROWER if breadth < widest else 1
+    return found
+
+
+def _standing(entry: Entry) -> float:
     weight = entry.shelf.weight * (1 - _POINTING * entry.pointing)
     if page := entry.api:
         weight *= _FAMILIES.get(page.family, 1.0)

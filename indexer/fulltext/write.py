@@ -50,8 +50,9 @@ def write_fulltext(
     _store_words(db, entries, phrases)
     weigher = weights.Weigher(phrases, (name for page in api_pages.values() for name in page.names))
     lists = PostingLists()
+    standings = weights.standings(entries)
     for number, entry in enumerate(entries):
-        _store(db, number, entry)
+        _store(db, number, entry, standings[number])
         lists.add(weigher.postings(entry))
     lists.write(folder)
 
@@ -92,13 +93,13 @@ def _joined(terms: Iterable[str]) -> str:
     return " ".join(dict.fromkeys(terms))
 
 
-def _store(db: sqlite3.Connection, number: int, entry: Entry) -> None:
+def _store(db: sqlite3.Connection, number: int, entry: Entry, standing: float) -> None:
     original = entry.editions[0]
     place = number, entry.source, original.path, entry.shelf.kind, entry.shelf.name
     topic = next(iter(weights.api_names(entry)), "")
     db.execute(
         "INSERT INTO search_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (*place, weights.standing(entry), topic, len(original.passages), entry.pointing > _LIST),
+        (*place, standing, topic, len(original.passages), entry.pointing > _LIST),
     )
     passages = ((page, passage) for page in entry.editions for passage in page.passages)
     db.executemany(

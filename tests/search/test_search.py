@@ -8,6 +8,8 @@ import pytest
 from opref.indexer.fulltext import rules
 from opref.indexer.fulltext.entries import read_entries
 from opref.indexer.markdown.parse import parse_document
+from support.pages import BOTH, ONLY_950, ROOT, page, signature
+from support.trees import write_tree
 
 
 @pytest.fixture
@@ -88,6 +90,16 @@ def test_variants_do_not_flood_the_list(search):
     names = [hit["api"] for hit in search("DataCopy")["results"]]
     assert names[0] == "DataCopy"
     assert names.count("DataCopy") == 3
+
+
+def test_of_two_variants_that_match_alike_the_wider_one_leads(opref, tmp_path):
+    pages = {
+        f"{ROOT}{way}.md": page(f"Haul（{way}）", prototypes=signature("Haul"), support=support)
+        for way, support in (("inward", ONLY_950), ("outward", BOTH))
+    }
+    opref("sync", "--from", f"asc-devkit={write_tree(tmp_path / 'tree', pages)}")
+    for query, first in (("Haul", "outward"), ("Haul inward", "inward")):
+        assert opref("search", query, "--json").json["results"][0]["title"] == f"Haul（{first}）"
 
 
 def test_filters_for_source_and_kind(search):
