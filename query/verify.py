@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from opref.indexer.api.model import ApiPage
+from opref.indexer.dtypes import types_in
+from opref.indexer.markdown.scopes import shows
 from opref.query import verdicts
 from opref.query.api import ApiAnswer, Variant, find_api
 from opref.query.api.lookup import called_on_an_object, texts_with
@@ -116,6 +118,9 @@ def _of_variants(
         value, reason = "partial", f"only variant {others}{elsewhere}: {reason}"
     elif not usable and best is not usual:
         reason = f"variant #{usual.number} says no; for #{best.number}, {reason}"
+    barred = sum(each.support.get(chip or "") == "no" for each in best.prototypes)
+    if barred and value == "yes":
+        reason += f", but not with {barred} of its {len(best.prototypes)} prototypes"
     if best.is_deprecated(chip):
         reason += "; deprecated"
     if best.page.superseded_by:
@@ -217,6 +222,10 @@ def _advice(found: Verification, chip: str | None, dtype: str | None) -> Iterato
     if dtype and chip and (types := verdicts.dtypes_of(best.page, best.name).get(chip)):
         inputs = [t for t in types if verdicts.judge(best.page, best.name, chip, t).answer == "yes"]
         yield f"convert the data to one of {', '.join(inputs or types)}"
+        for block in best.page.blocks("constraints"):
+            if shows(block.chips, chip) and dtype in types_in(block.text.replace("\\", "")):
+                yield f"first read what line {block.line} of its page says of {dtype}"
+                break
     chips = [
         each
         for each in CHIPS

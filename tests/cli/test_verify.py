@@ -1,7 +1,7 @@
 import pytest
 
 from support.git import write_files
-from support.pages import ROOT, page
+from support.pages import P950, ROOT, page, signature
 
 pytestmark = pytest.mark.usefixtures("wheels")
 
@@ -74,9 +74,29 @@ def test_a_name_without_a_page_leads_to_the_page_that_speaks_of_it(opref):
     assert found["advice"] == ["read docs/zh/api/基础API/Max.md"]
 
 
+def sync_roll(opref, tmp_path, **parts):
+    tree = write_files(tmp_path / "tree", {ROOT + "Roll.md": page("Roll", **parts)})
+    opref("sync", "--from", f"asc-devkit={tree}")
+    return (tree / ROOT / "Roll.md").read_text(encoding="utf-8").split("\n")
+
+
+def test_a_yes_says_if_the_chip_lacks_some_prototypes(opref, tmp_path):
+    rare = f"仅支持{P950}：\n\n{signature('Roll', 'int turns')}"
+    sync_roll(opref, tmp_path, prototypes=f"{signature('Roll')}\n\n{rare}")
+    assert verdict(opref, "Roll", "--chip", "a2")["reason"].endswith("1 of its 2 prototypes")
+    assert verdict(opref, "Roll", "--chip", "950")["reason"] == "supported on 950"
+
+
+def test_a_refused_type_leads_to_the_constraint_that_names_it(opref, tmp_path):
+    rule = "- int32_t的数据要当作两倍个数的int16_t传入。"
+    lines = sync_roll(opref, tmp_path, types="支持的数据类型为：int16_t。", constraints=rule)
+    for dtype, is_named in (("int32", True), ("float", False)):
+        advice = " ".join(verdict(opref, "Roll", "--chip", "a2", "--dtype", dtype)["advice"])
+        assert (f"line {lines.index(rule) + 1} of its page" in advice) == is_named
+
+
 def test_the_figures_to_open_are_those_of_the_chip(opref, tmp_path):
     purpose = '![](a.png)\n\n<!-- npu="950" id1 -->\n![](b.png)\n<!-- end id1 -->'
-    tree = write_files(tmp_path / "tree", {ROOT + "Roll.md": page("Roll", purpose=purpose)})
-    opref("sync", "--from", f"asc-devkit={tree}")
+    sync_roll(opref, tmp_path, purpose=purpose)
     assert "Figures to open: 1" in opref("verify", "Roll", "--chip", "a2").out
     assert "Figures to open: 2" in opref("verify", "Roll", "--chip", "950").out
