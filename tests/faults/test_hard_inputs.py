@@ -79,7 +79,7 @@ def test_a_version_that_upstream_lacks_gets_no_others_answer(opref, home, upstre
     for command in READERS:
         result = opref(*command, "--cann", "8.3.RC2")
         assert (result.status, result.out) == (3, "")
-        assert "synced version with --cann: master" in result.err
+        assert "a version that is synced: master" in result.err
 
 
 def test_check_under_a_hooks_variables_changes_no_repository(opref, home, monkeypatch):

@@ -23,13 +23,14 @@ PAGE = page(
     purpose="每次调用都经过Hub。",
     example=code("context->GetWheel(0);"),
 )
+BRIEF = "design 非对齐搬运"
 QUESTIONS = {
     "api Spin": "转速不同",
     "api DataCopy --all-variants --chip a2": "3 variants",
     "api Hub": "Spin.md",
     "verify GetWheel": "upstream's code calls it",
     "source Add": "Implementation",
-    "design 非对齐搬运": "DataCopyPad",
+    BRIEF: "DataCopyPad",
     "samples": "column_sum",
     "check kernel.cpp": "Duplicate",
 }
@@ -72,4 +73,7 @@ def test_it_answers_without_its_sources_and_a_sync_replaces_it(opref, tmp_path, 
     away.rename(sources)
     opref("sync")
     assert format_in_use() == FORMAT
-    assert answers() == before
+    after = answers()
+    # The pages' standing is part of an index, so the order of a brief's hits may change.
+    assert "DataCopyPad" in after.pop(BRIEF).out
+    assert after == {question: result for question, result in before.items() if question != BRIEF}
