@@ -4,8 +4,6 @@ Importing typer takes longer than most answers do. So a line that is plainly rig
 and typer gets all others: help, completion, mistakes, and values that need checking.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from types import NoneType, UnionType

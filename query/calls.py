@@ -4,8 +4,6 @@ This runs on every `opref api`, so it reads the text and leaves the parser alone
 cannot work out fits everything: only a plain contradiction rules a prototype out.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache

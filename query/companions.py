@@ -3,8 +3,6 @@
 Each answer is empty when it is in doubt, or when the tree has no code.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import cache

@@ -1,7 +1,5 @@
 """Whether each figure can be opened, and fetching those that are Git LFS pointers."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Follows an API's calls down to the code of each architecture."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -57,12 +58,7 @@ class Index:
     def api_page(self, path: str) -> ApiPage | None:
         if path not in self._pages:
             row = self.db.execute("SELECT record FROM api_pages WHERE path = ?", (path,)).fetchone()
-            record = unpack_record(row[0]) if row else None
-            if record and self.generation.format == 1:
-                from opref.query.older import upgraded_page
-
-                record = upgraded_page(record)
-            self._pages[path] = page_from_json(record) if record else None
+            self._pages[path] = _decoded_page(row[0], self.generation.format) if row else None
         return self._pages[path]
 
     def words(self) -> sqlite3.Connection:
@@ -94,6 +90,17 @@ class Index:
                 f"{source} is not synced for CANN {self.cann}",
                 f"Run `opref sync {source} --cann {self.cann}`.",
             )
+
+
+@lru_cache(maxsize=256)
+def _decoded_page(blob: bytes, index_format: int) -> ApiPage:
+    """A server opens the index anew for each call, and is asked about the same pages again."""
+    record = unpack_record(blob)
+    if index_format == 1:
+        from opref.query.older import upgraded_page
+
+        record = upgraded_page(record)
+    return page_from_json(record)
 
 
 def _open(file: Path) -> sqlite3.Connection:

@@ -22,6 +22,7 @@ from opref.repos.chips import CHIPS
 from opref.repos.errors import NotFoundError
 from opref.repos.text import one_line
 
+_SILENT = ChipVerdict("unknown", "silent")
 _REASONS: Mapping[Basis, str] = {
     "lists": "listed as supported",
     "only": "the documents allow only {chips}",
@@ -106,7 +107,7 @@ def chip_verdict(sample: Sample, chip: str, path: str = "") -> Verdict:
     """Whether the sample runs on the chip. A document at `path` may state chips of its own."""
     own = next((page.chips for page in sample.documents if page.path == path), None)
     chips = own or sample.needs.chips
-    found = chips.get(chip, ChipVerdict("unknown", "silent"))
+    found = chips.get(chip, _SILENT)
     supported = [name for name, verdict in chips.items() if verdict.answer == "yes"]
     reason = _REASONS[found.basis].format(chips=", ".join(supported) or "other chips")
     evidence = list(found.evidence)
@@ -117,8 +118,18 @@ def chip_verdict(sample: Sample, chip: str, path: str = "") -> Verdict:
     if found.answer == "yes" and limits:
         reason += ", but not in every configuration"
         evidence += limits
-    others_only = found.basis in ("omits", "silent") and bool(supported)
-    return Verdict(found.answer, reason, evidence, found.answer == "no" or others_only)
+    return Verdict(found.answer, reason, evidence, _is_doubtful(found, bool(supported)))
+
+
+def plausible_chips(sample: Sample) -> frozenset[str]:
+    """Those for which `chip_verdict` is not doubtful, without working out the reasons."""
+    chips = sample.needs.chips
+    names_some = any(each.answer == "yes" for each in chips.values())
+    return frozenset(c for c in CHIPS if not _is_doubtful(chips.get(c, _SILENT), names_some))
+
+
+def _is_doubtful(found: ChipVerdict, names_some: bool) -> bool:
+    return found.answer == "no" or (found.basis in ("omits", "silent") and names_some)
 
 
 def chips_label(sample: Sample) -> str:

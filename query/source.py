@@ -1,7 +1,5 @@
 """Where a name is declared, how each architecture implements it, and where it is used."""
 
-from __future__ import annotations
-
 import re
 import sqlite3
 import unicodedata

@@ -1,7 +1,5 @@
 """Reads the catalogue's C++ symbols. Nothing here parses code."""
 
-from __future__ import annotations
-
 import posixpath
 import sqlite3
 import textwrap
@@ -317,7 +315,7 @@ class Symbols:
             self._scopes[scope] = self._db.execute(query, (scope,)).fetchone() is not None
         return self._scopes[scope]
 
-    def _uses(self, name: str, chip: str | None) -> list[_Use]:
+    def _uses(self, name: str, chip: str | None) -> list["_Use"]:
         rows = self._db.execute(
             "SELECT scope, declared, arguments, file, first_line, last_line, u.guard,"
             " part = 'sample' FROM uses u JOIN code_files c ON c.id = u.file"
@@ -327,7 +325,7 @@ class Symbols:
         )
         return [row for row in map(_Use._make, rows) if _fits(unpack_guard(row.guard), chip)]
 
-    def _shortest(self, name: str, rows: list[_Use], limit: int) -> list[Usage]:
+    def _shortest(self, name: str, rows: list["_Use"], limit: int) -> list[Usage]:
         """One for each scope and number of arguments before a second, and no text twice."""
         turns: dict[tuple[object, ...], int] = {}
         ranked = []

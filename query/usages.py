@@ -1,7 +1,5 @@
 """Real uses of a name, with the chips that their code and their sample allow."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -9,7 +7,7 @@ from typing import NamedTuple
 
 from opref.indexer.cpp.records import ALL_CHIPS
 from opref.indexer.symbols.schema import unpack_guard
-from opref.query.samples import chip_verdict, sample_of
+from opref.query.samples import plausible_chips, sample_of
 from opref.query.symbols import Symbols, Usage
 
 #: A statement with more lines than this is no example to show.
@@ -57,9 +55,7 @@ class Usages:
         if place.file not in self._chips:
             file = self._symbols.file(place.file)
             sample = sample_of(self._db, file.source, file.path) if place.in_sample else None
-            self._chips[place.file] = frozenset(
-                chip for chip in ALL_CHIPS if not sample or not chip_verdict(sample, chip).doubtful
-            )
+            self._chips[place.file] = plausible_chips(sample) if sample else ALL_CHIPS
         return self._chips[place.file] & unpack_guard(place.guard).chips
 
     def read(self, place: Place, qualified_name: str) -> Usage:

@@ -23,12 +23,15 @@ class Verdict(NamedTuple):
 
 def support_of(page: ApiPage, name: str) -> dict[str, Support]:
     """The page's support, but "no" on a chip where none of this name's prototypes runs."""
-    own = [prototype.support for prototype in page.prototypes if prototype.name == name]
-    return {
-        chip: "no" if own and all(s.get(chip) == "no" for s in own) else page.support[chip]
-        for chip in CHIPS
-        if chip in page.support
-    }
+    return {chip: value for chip in CHIPS if (value := _support_on(page, name, chip))}
+
+
+def _support_on(page: ApiPage, name: str, chip: str) -> Support | None:
+    stated = page.support.get(chip)
+    if stated in (None, "no"):
+        return stated
+    own = {each.support.get(chip) for each in page.prototypes if each.name == name}
+    return "no" if own == {"no"} else stated
 
 
 def deprecations_of(page: ApiPage, name: str) -> list[Deprecation]:
@@ -80,7 +83,7 @@ def judge(page: ApiPage, name: str, chip: str, dtype: str | None = None) -> Verd
 
 
 def _chip_verdict(page: ApiPage, name: str, chip: str) -> Verdict:
-    value = support_of(page, name).get(chip)
+    value = _support_on(page, name, chip)
     groups = page.support_groups
     if value is None:
         why = f"the page's support list omits {chip}" if groups else "the page has no support list"

@@ -1,7 +1,4 @@
-"""What is known about one API page.
-
-Every query imports this. Its annotations are not postponed, as NamedTuple compiles those that are.
-"""
+"""What is known about one API page."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """What the front end finds in a file. Lines and columns count from 1, columns in characters."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from enum import StrEnum
 from typing import NamedTuple
@@ -23,7 +21,7 @@ class Guard(NamedTuple):
     #: Whether it needs a macro for debugging, testing or tracing.
     debug: bool = False
 
-    def within(self, outer: Guard) -> Guard:
+    def within(self, outer: "Guard") -> "Guard":
         if outer == ALWAYS:
             return self
         if self == ALWAYS:

@@ -1,7 +1,4 @@
-"""What is known about one sample. Every path is relative to the source's root.
-
-Most commands import this. Its annotations are not postponed, as NamedTuple compiles those that are.
-"""
+"""What is known about one sample. Every path is relative to the source's root."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple

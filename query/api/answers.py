@@ -1,7 +1,5 @@
 """Everything that the API pages hold for one name."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence

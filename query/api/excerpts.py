@@ -1,7 +1,5 @@
 """Picks the parts of an API page that a reader needs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
