@@ -1,7 +1,5 @@
 """What every command shares: its options, its index and the way that it replies."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Fits an answer into the budget, and says how to get the rest."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Pairs a kernel API's page with the host APIs that compute its tiling and temporary buffer."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple

@@ -1,7 +1,5 @@
 """Whether a page's API runs on a chip, and takes a data type there."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple

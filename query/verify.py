@@ -13,7 +13,7 @@ from opref.query import verdicts
 from opref.query.api import ApiAnswer, Variant, find_api
 from opref.query.api.lookup import called_on_an_object, texts_with
 from opref.query.index import Index
-from opref.query.operators.lookup import is_interface_name
+from opref.query.operators.typed import is_interface_name
 from opref.query.symbols import Symbols
 from opref.query.synonyms import api_synonyms
 from opref.query.verdicts import Answer, Verdict

@@ -1,7 +1,5 @@
 """The chips that opref knows, and the names that people type for them."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Container

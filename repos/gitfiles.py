@@ -3,8 +3,6 @@
 Queries need the answer too, and they must be quick and work where git is not installed.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import zlib

@@ -1,7 +1,5 @@
 """Tells a Git LFS pointer from a picture."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Settings: each from its option, else its OPREF_ variable, else the nearest opref.yaml."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys
@@ -20,6 +18,8 @@ from opref.repos.versions import parse_version
 if TYPE_CHECKING:
     from opref.repos.checking import CheckSettings
     from opref.repos.yamlfile import Entry
+else:  # NamedTuple would compile a field's type in quotes.
+    CheckSettings = object
 
 FILE_NAME = "opref.yaml"
 DEFAULT_BUDGET = 24_000
@@ -140,7 +140,7 @@ def _find_project(cwd: Path) -> tuple[Path, Path | None, Path | None]:
     return project or cwd, None, misnamed
 
 
-def _entries(file: Path) -> dict[str, Entry]:
+def _entries(file: Path) -> "dict[str, Entry]":
     from opref.repos.yamlfile import read_yaml
 
     entries = read_yaml(file).mapping(_KEYS)
@@ -153,14 +153,14 @@ def _entries(file: Path) -> dict[str, Entry]:
     return entries
 
 
-def _sources(section: Entry) -> dict[str, str]:
+def _sources(section: "Entry") -> dict[str, str]:
     return {
         name: entry.value(lambda text: check_origin(text, section.file.parent))
         for name, entry in section.mapping(SOURCES, is_source).items()
     }
 
 
-def _check(section: Entry) -> CheckSettings:
+def _check(section: "Entry") -> CheckSettings:
     from opref.repos.checking import read_check
 
     return read_check(section)

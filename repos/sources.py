@@ -1,7 +1,5 @@
 """The repositories that opref can read."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple

@@ -8,8 +8,6 @@ indexes/SLOT/origins.json    what --from said
 indexes/SLOT/gen-ID/         an index, with a copy of its record in generation.json
 """
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Mapping
@@ -77,7 +75,7 @@ class Store:
         self.clones = home / "clones"
         self.figures = home / "figures"
 
-    def current(self, target: Target) -> Generation | None:
+    def current(self, target: "Target") -> Generation | None:
         """The index to answer from. If its files turn out to be damaged, `rebuild` mends it."""
         slot = self.indexes / target.slot
         # A first sync may publish at any moment, so the pointer is looked for before it is read.

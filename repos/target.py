@@ -1,7 +1,5 @@
 """Which CANN version a command is about, and which of the store's indexes holds it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Finds the version of an installed CANN toolkit."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Mapping

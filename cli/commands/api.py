@@ -1,7 +1,5 @@
 """`opref api`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -17,7 +15,7 @@ from opref.cli.paging import Chunk
 from opref.indexer.dtypes import parse_dtype
 from opref.query.api import ApiAnswer, find_api
 from opref.query.index import Index
-from opref.query.operators.lookup import is_interface_name
+from opref.query.operators.typed import is_interface_name
 from opref.repos.errors import InputError
 from opref.repos.sources import DEVKIT
 
@@ -72,7 +70,7 @@ def api(
     context.answer(ask)
 
 
-def _find(view: View, name: str) -> _Answer:
+def _find(view: View, name: str) -> "_Answer":
     """A variant's number that is out of range is refused here, and so in JSON too."""
     interface = None
     if is_interface_name(name):
@@ -95,7 +93,7 @@ class _Card(NamedTuple):
     is_negative: bool
 
 
-def _card(view: View, answer: _Answer) -> _Card:
+def _card(view: View, answer: "_Answer") -> _Card:
     if isinstance(answer, ApiAnswer):
         is_negative = not answer.found or is_refused(answer)
         return _Card(partial(card_json, view, answer), partial(card, view, answer), is_negative)
@@ -108,7 +106,7 @@ def _card(view: View, answer: _Answer) -> _Card:
     )
 
 
-def _web_page(view: View, found: Sequence[_Answer], file: Path | None, *, show: bool) -> Reply:
+def _web_page(view: View, found: "Sequence[_Answer]", file: Path | None, *, show: bool) -> Reply:
     from opref.cli.webpage.saving import save_page, show_page
 
     for each in found:

@@ -1,7 +1,5 @@
 """C++ name lookup over any table of declarations: the library's, a project's, or both at once."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeVar

@@ -1,7 +1,5 @@
 """Matches what was typed against the names and the pages of the catalogue."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence

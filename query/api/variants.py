@@ -1,7 +1,5 @@
 """The variants of a name, and which of them fits best."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -12,6 +12,7 @@ from opref.indexer.operators.model import Operator
 from opref.indexer.operators.names import key_of
 from opref.query.index import Index
 from opref.query.operators import lookup
+from opref.query.operators.typed import bare_name
 from opref.query.search.needs import check_query
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def find_operators(index: Index, query: str, chip: str | None = None) -> Operato
 
 def _by_name(index: Index, query: str) -> OperatorAnswer | None:
     named = lookup.named(index, query)
-    name = named[0].operator.folder_name if named else lookup.bare_name(query)
+    name = named[0].operator.folder_name if named else bare_name(query)
     # `mat_mul` finds `mat_mul_v3`, but a version that does not exist is not answered by another.
     versions = lookup.family(index, name) if named or not re.search(r"[Vv]\d+$", name) else []
     operators = {(o.source, o.path): o for o in [*(each.operator for each in named), *versions]}
@@ -95,7 +96,7 @@ def _by_need(index: Index, query: str, chip: str | None) -> OperatorAnswer:
             about = lookup.operator_at(index, match.page.source, match.page.path)
             if about and (key := (about.operator.source, about.operator.path)) not in best:
                 best[key] = Candidate(about.operator, finder.hit(match, chip))
-    if _IDENTIFIER.fullmatch(lookup.bare_name(query)):
+    if _IDENTIFIER.fullmatch(bare_name(query)):
         return OperatorAnswer("missing", [*best.values()], None, lookup.near_names(index, query))
     return OperatorAnswer(
         "need", [*best.values()], None, [] if best else lookup.near_names(index, query)

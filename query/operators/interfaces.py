@@ -12,6 +12,7 @@ from opref.indexer.operators.names import family_of, version_of
 from opref.query.index import Index
 from opref.query.operators import chips, lookup
 from opref.query.operators.chips import Ruling
+from opref.query.operators.typed import bare_name
 from opref.repos.errors import InputError
 
 
@@ -27,7 +28,7 @@ class InterfaceAnswer(NamedTuple):
 
     @property
     def exact(self) -> bool:
-        return bool(self.places) and self.places[0][1].name == lookup.bare_name(self.typed)
+        return bool(self.places) and self.places[0][1].name == bare_name(self.typed)
 
     def check_numbers(self, numbers: Sequence[int]) -> None:
         for number in numbers if self.places else ():

@@ -1,20 +1,18 @@
 """From a name as someone typed it to the operators and interfaces that have it.
 
-Every `api` and `search` imports this, so the records are imported only once one is read.
+Every `search` imports this, so the records are imported only once one is read.
 """
 
 from __future__ import annotations
 
-import posixpath
-import re
-import unicodedata
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from opref.indexer.operators.names import FIRST_PHASE, family_of, key_of, version_of
+from opref.indexer.operators.names import family_of, key_of, version_of
 from opref.indexer.paths import holder
 from opref.indexer.schema import unpack_record
 from opref.query.index import Index
+from opref.query.operators.typed import bare_name
 from opref.repos.errors import SetupError
 from opref.repos.sources import is_library
 from opref.repos.store import release_notice
@@ -26,7 +24,6 @@ if TYPE_CHECKING:
 KIND = "operator"
 #: How to get the library that most people mean.
 SYNC = "opref sync ops-transformer"
-_INTERFACE = r"(?a)(?i:aclnn)[A-Za-z_]\w*|aclblas\w+"
 #: How alike, out of 100, a name must be to be suggested.
 _NEAR = 80
 
@@ -55,23 +52,6 @@ def note_releases(index: Index, sources: Sequence[str]) -> None:
         notice = release_notice(index.sources[name], index.cann)
         if notice and notice not in index.notices and index.cann != "demo":
             index.notices.append(notice)
-
-
-def bare_name(typed: str) -> str:
-    """Without the module before it, the arguments after it, or the suffix of a first phase."""
-    name = unicodedata.normalize("NFKC", typed).replace("\\", "/").strip(" \t`/")
-    name = posixpath.basename(name.removesuffix("/README.md")).removesuffix(".md")
-    if name.endswith((")", ");")):
-        name = name.partition("(")[0]
-    name = name.removeprefix("::").removeprefix("torchapi_")
-    if re.fullmatch(r"[\w.]+", name, re.ASCII):
-        name = name.rpartition(".")[2]
-    return name.removesuffix(FIRST_PHASE) or name
-
-
-def is_interface_name(typed: str) -> bool:
-    """Whether an operator library is where to look, and not asc-devkit."""
-    return "acl" in key_of(typed) and re.fullmatch(_INTERFACE, bare_name(typed)) is not None
 
 
 def all_operators(index: Index) -> list[Operator]:

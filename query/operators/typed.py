@@ -1,0 +1,28 @@
+"""The name of an operator or its interface, as someone typed it."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import unicodedata
+
+from opref.indexer.operators.names import FIRST_PHASE, key_of
+
+_INTERFACE = r"(?a)(?i:aclnn)[A-Za-z_]\w*|aclblas\w+"
+
+
+def bare_name(typed: str) -> str:
+    """Without the module before it, the arguments after it, or the suffix of a first phase."""
+    name = unicodedata.normalize("NFKC", typed).replace("\\", "/").strip(" \t`/")
+    name = posixpath.basename(name.removesuffix("/README.md")).removesuffix(".md")
+    if name.endswith((")", ");")):
+        name = name.partition("(")[0]
+    name = name.removeprefix("::").removeprefix("torchapi_")
+    if re.fullmatch(r"[\w.]+", name, re.ASCII):
+        name = name.rpartition(".")[2]
+    return name.removesuffix(FIRST_PHASE) or name
+
+
+def is_interface_name(typed: str) -> bool:
+    """Whether an operator library is where to look, and not asc-devkit."""
+    return "acl" in key_of(typed) and re.fullmatch(_INTERFACE, bare_name(typed)) is not None
