@@ -6,7 +6,6 @@ from collections import defaultdict
 from itertools import product
 
 from opref.checker.findings import Problem
-from opref.checker.rules.operands import converted_pair
 from opref.checker.rules.pages import Pages
 from opref.checker.rules.sites import Site
 from opref.indexer.api.model import ApiPage, TypeList
@@ -20,11 +19,9 @@ from opref.repos.chips import listed_chips
 _Pairs = dict[tuple[str, str], int]
 
 
-def conversion_problem(site: Site, overloads: list[Declaration], pages: Pages) -> Problem | None:
-    if not (site.targets and site.chips and pages.certain and overloads):
-        return None
-    if not (pair := converted_pair(site, overloads)):
-        return None
+def conversion_problem(
+    site: Site, function: Declaration, pages: Pages, pair: tuple[str, str]
+) -> Problem | None:
     tables = [
         (page, _pairs(page, site.name, chip, pair))
         for page, chip in product(pages.possible, sorted(site.chips))
@@ -34,7 +31,7 @@ def conversion_problem(site: Site, overloads: list[Declaration], pages: Pages) -
         return None
     (page, pairs), (source, result) = tables[0], pair
     reached = [to for start, to in pairs if start == source]
-    message = f"the page of `{overloads[0].qualified_name}` does not list {source} to {result}"
+    message = f"the page of `{function.qualified_name}` does not list {source} to {result}"
     message += f" for {listed_chips(site.chips)}"
     if reached:
         message += f", only to {', '.join(reached)}"

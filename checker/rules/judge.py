@@ -7,7 +7,6 @@ from dataclasses import replace
 from opref.checker.findings import Judgement, Outcome, Problem
 from opref.checker.rules.absent import judge_absent, not_in_namespaces
 from opref.checker.rules.arguments import argument_problem, callables
-from opref.checker.rules.conversions import conversion_problem
 from opref.checker.rules.pages import applicable_pages
 from opref.checker.rules.retired import retirement, undocumented
 from opref.checker.rules.sites import Site
@@ -86,7 +85,7 @@ def _judge_declared(site: Site, declarations: list[Declaration]) -> Judgement:
         for each in site.available(declarations)
         if site.count is None or each.kind is not Kind.FUNCTION or each.accepts(site.count)
     ]
-    if problem := dtype_problem(site, fitting, pages) or conversion_problem(site, fitting, pages):
+    if problem := dtype_problem(site, fitting, pages):
         return problem if site.is_surely_built else Outcome.UNCHECKED
     return retirement(site, fitting, pages) or undocumented(site, fitting) or Outcome.VERIFIED
 

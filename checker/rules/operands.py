@@ -12,27 +12,28 @@ from opref.indexer.cpp.records import Declaration, Kind
 from opref.indexer.dtypes import parse_dtype
 from opref.repos.errors import InputError
 
+#: Each function that a call may mean, with the element type of each argument.
+Readings = list[tuple[Declaration, list[str | None]]]
 
-def operand_types(site: Site, overloads: list[Declaration]) -> list[str]:
+
+def readings_of(site: Site, overloads: list[Declaration]) -> Readings:
+    if site.count is None or not site.is_call or not site.library.is_free(overloads[0]):
+        return []
+    given = [_element_type(types) for types in site.argument_types]
+    declared = [each for each in overloads if site.library.is_public(each)] or overloads
+    return [(each, given) for each in declared if each.kind is Kind.FUNCTION]
+
+
+def operand_types(readings: Readings) -> list[str]:
     """The types of the main operands, whichever overload is meant. Masks and buffers are not."""
-    found = [set(_main_types(each, given)) for each, given in _calls(site, overloads)]
+    found = [set(_main_types(each, given)) for each, given in readings]
     return sorted(set.intersection(*found)) if found else []
 
 
-def converted_pair(site: Site, overloads: list[Declaration]) -> tuple[str, str] | None:
+def converted_pair(readings: Readings) -> tuple[str, str] | None:
     """The types of the source and the destination, if every overload lets the two differ."""
-    found = {_pair(each, given) for each, given in _calls(site, overloads)}
+    found = {_pair(each, given) for each, given in readings}
     return found.pop() if len(found) == 1 else None
-
-
-def _calls(
-    site: Site, overloads: list[Declaration]
-) -> Iterator[tuple[Declaration, list[str | None]]]:
-    """Each function that may be meant, with the element type of each argument."""
-    if site.count is not None and site.is_call and site.library.is_free(overloads[0]):
-        given = [_element_type(types) for types in site.argument_types]
-        declared = [each for each in overloads if site.library.is_public(each)] or overloads
-        yield from ((each, given) for each in declared if each.kind is Kind.FUNCTION)
 
 
 def _pair(overload: Declaration, given: list[str | None]) -> tuple[str, str] | None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from itertools import product
 
 from opref.checker.findings import Judgement, Outcome, Problem
-from opref.checker.rules.operands import operand_types
+from opref.checker.rules.conversions import conversion_problem
+from opref.checker.rules.operands import converted_pair, operand_types, readings_of
 from opref.checker.rules.pages import Pages
 from opref.checker.rules.sites import Site
 from opref.indexer.api.model import ApiPage
@@ -21,9 +22,7 @@ def chip_problem(site: Site, declarations: list[Declaration], pages: Pages) -> J
         return None
     name, library = site.name, site.library
     answers = {
-        site.library.verdict(page, name, chip).answer
-        for page in pages.possible
-        for chip in site.chips
+        library.verdict(page, name, chip).answer for page in pages.possible for chip in site.chips
     }
     is_used = site.is_call or site.in_design
     if pages.certain and answers == {"no"} and is_used:
@@ -34,8 +33,7 @@ def chip_problem(site: Site, declarations: list[Declaration], pages: Pages) -> J
         }
         chip = min(site.chips)
         evidence = tuple(
-            library.cite(p.path, site.library.verdict(p, name, chip).line)
-            for p in pages.certain[:3]
+            library.cite(p.path, library.verdict(p, name, chip).line) for p in pages.certain[:3]
         )
     elif not site.available(declarations) and answers.isdisjoint({"yes", "partial"}):
         # What some chips declare in the global namespace, the others have built in.
@@ -55,7 +53,8 @@ def dtype_problem(site: Site, overloads: list[Declaration], pages: Pages) -> Pro
     if not site.targets or not site.chips or not pages.certain or not overloads:
         return None
     name, chip = site.name, min(site.chips)
-    for dtype in site.dtypes or operand_types(site, overloads):
+    readings = readings_of(site, overloads)
+    for dtype in site.dtypes or operand_types(readings):
         # The pages seldom list bool, which shipping code moves as the byte that it is.
         forms = [dtype, "uint8_t"] if dtype == "bool" else [dtype]
         cases = product(pages.possible, site.chips, forms)
@@ -67,7 +66,8 @@ def dtype_problem(site: Site, overloads: list[Declaration], pages: Pages) -> Pro
             ]
             if usable:
                 return _refusal(site, overloads[0], usable, dtype)
-    return None
+    pair = converted_pair(readings)
+    return conversion_problem(site, overloads[0], pages, pair) if pair else None
 
 
 def _refusal(site: Site, function: Declaration, pages: list[ApiPage], dtype: str) -> Problem:
@@ -91,7 +91,7 @@ def _alternatives(site: Site, declarations: list[Declaration]) -> tuple[str, ...
         for name in api_synonyms(site.name)
         if library.lookup.members(scope, name)
         and any(
-            all(site.library.verdict(page, name, chip).answer == "yes" for chip in site.chips)
+            all(library.verdict(page, name, chip).answer == "yes" for chip in site.chips)
             for page in library.pages(name)
             if any(each.name == name and each.scope == scope for each in page.prototypes)
         )
