@@ -59,7 +59,8 @@ def _write(db: sqlite3.Connection, folder: Path, material: Material, progress: P
     with indexing_code(db, folder / CATALOGUE) as add_code:
         progress.step("Reading pages")
         documents = _read_pages(material, progress)
-        pages = read_api_pages(of_source(documents, DEVKIT.name), texts)
+        manual = of_source(documents, DEVKIT.name)
+        pages = read_api_pages(manual, texts)
         catalogue.add_figures(db, documents)
         catalogue.add_problems(db, material.problems)
         catalogue.add_problems(db, ((DEVKIT.name, p.path, w) for p in pages for w in p.problems))
@@ -80,7 +81,7 @@ def _write(db: sqlite3.Connection, folder: Path, material: Material, progress: P
     pages = correct_scopes(db, pages)
     catalogue.add_api_pages(db, pages)
     add_words(db, texts)
-    add_renames(db, of_source(documents, DEVKIT.name), pages)
+    add_renames(db, manual, pages)
 
 
 def _read_pages(material: Material, progress: Progress) -> _Documents:

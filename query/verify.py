@@ -223,7 +223,7 @@ def _advice(found: Verification, chip: str | None, dtype: str | None) -> Iterato
         inputs = [t for t in types if verdicts.judge(best.page, best.name, chip, t).answer == "yes"]
         yield f"convert the data to one of {', '.join(inputs or types)}"
         for block in best.page.blocks("constraints"):
-            if shows(block.chips, chip) and dtype in types_in(block.text.replace("\\", "")):
+            if shows(block.chips, chip) and dtype in types_in(block.text):
                 yield f"first read what line {block.line} of its page says of {dtype}"
                 break
     chips = [

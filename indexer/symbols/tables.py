@@ -8,6 +8,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
+from opref.indexer.catalogue import add_problems
 from opref.indexer.cpp.includes import Headers, architecture_folder, folder_guard
 from opref.indexer.schema import unpack_text
 from opref.indexer.symbols.extract import Extracted
@@ -31,7 +32,7 @@ def add_symbols(db: sqlite3.Connection, files: Iterable[Extracted]) -> None:
     for file in files:
         for line, what in file.parsed.excess:
             why = f"read in part: the text at line {line} {what}"
-            db.execute("INSERT INTO problems VALUES (?, ?, ?)", (file.source, file.path, why))
+            add_problems(db, [(file.source, file.path, why)])
         (own if file.in_library else samples[file.source])[file.path] = file
     library = Library(
         {path: file.parsed for path, file in own.items()},

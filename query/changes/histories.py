@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from opref.indexer.cpp.records import MACROS
 from opref.query.api import find_api
+from opref.query.api.lookup import ends_in
 from opref.query.changes import support
 from opref.query.changes.compare import Change, Comparison
 from opref.query.changes.surface import Api, Surface
@@ -45,7 +46,7 @@ def _pairs(comparison: Comparison, qualifier: str, name: str) -> list[tuple[Api,
         (old, new)
         for old, new in comparison.pairs(name)
         if not qualifier
-        or any(a.scope in declared or f"::{a.scope}".endswith(f"::{qualifier}") for a in (old, new))
+        or any(a.scope in declared or ends_in(a.scope, qualifier) for a in (old, new))
     ]
     scopes = sorted({"" if scope == MACROS else scope for scope in declared})
     return paired or [(Api(scope, name),) * 2 for scope in scopes]
