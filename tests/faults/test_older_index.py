@@ -31,6 +31,7 @@ QUESTIONS = {
     "verify GetWheel": "upstream's code calls it",
     "source Add": "Implementation",
     BRIEF: "DataCopyPad",
+    "design 均方根归一化": "RmsNorm",
     "samples": "column_sum",
     "check kernel.cpp": "Duplicate",
 }
@@ -74,6 +75,6 @@ def test_it_answers_without_its_sources_and_a_sync_replaces_it(opref, tmp_path, 
     opref("sync")
     assert format_in_use() == FORMAT
     after = answers()
-    # The pages' standing is part of an index, so the order of a brief's hits may change.
+    # The pages' standing is part of an index, so a brief may choose other variants of an API.
     assert "DataCopyPad" in after.pop(BRIEF).out
     assert after == {question: result for question, result in before.items() if question != BRIEF}
