@@ -8,8 +8,8 @@ from typing import Any
 
 #: Raise this with any change to what an index holds. The next sync then builds it again.
 FORMAT = 2
-#: An index of these formats gives right answers until then: see `query.older`. One of another
-#: format is built again from the local files when it is first asked.
+#: Until then, an index of these formats answers as its release read the pages: see `query.older`.
+#: One of another format is built again from the local files when it is first asked.
 READABLE_FORMATS = (1, FORMAT)
 CATALOGUE = "catalogue.sqlite"
 #: An index is published only when whole, so a journal would protect nothing.
